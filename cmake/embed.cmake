@@ -1,0 +1,18 @@
+# embed_files(TARGET SYMBOL FILE...) compiles the files into the target, as
+#   const mmk_embedded_file SYMBOL[];   (see engine/core/embedded.h)
+function(embed_files target symbol)
+  set(blobs "")
+  set(rows "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(name ${path} NAME)
+    string(MAKE_C_IDENTIFIER "${symbol}_${name}" id)
+    string(APPEND blobs "MMK_EMBED(${id}, \"${path}\");\n")
+    string(APPEND rows "    {\"${name}\", ${id}, ${id}_end},\n")
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
+       "#include \"core/embedded.h\"\n@blobs@const mmk_embedded_file @symbol@[] = {\n@rows@    {0}};\n")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}")
+  target_sources(${target} PRIVATE ${source})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/engine)
+endfunction()

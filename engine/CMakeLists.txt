@@ -1,0 +1,19 @@
+pkg_check_modules(ENGINE_LIBS REQUIRED IMPORTED_TARGET libpng libxxhash)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(engine STATIC ${sources})
+set_target_properties(engine PROPERTIES OUTPUT_NAME meshmark)
+target_include_directories(engine PUBLIC include PRIVATE .)
+target_compile_options(engine PRIVATE ${MESHMARK_WARNINGS})
+target_link_libraries(engine PUBLIC PkgConfig::ENGINE_LIBS Threads::Threads m)
+
+# Kernels (*.simd.c) are compiled a second time for AVX2; core/simd.h picks a copy at run time.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.simd.c)
+  add_library(engine_avx2 OBJECT ${kernels})
+  target_include_directories(engine_avx2 PRIVATE include .)
+  target_compile_options(engine_avx2 PRIVATE ${MESHMARK_WARNINGS} -mavx2 -mbmi -mbmi2 -mpopcnt)
+  target_compile_definitions(engine_avx2 PRIVATE MMK_KERNEL_SUFFIX=_avx2)
+  target_link_libraries(engine_avx2 PRIVATE PkgConfig::ENGINE_LIBS)
+  target_sources(engine PRIVATE $<TARGET_OBJECTS:engine_avx2>)
+endif()

@@ -1,0 +1,66 @@
+// Triangle meshes: reading, generating and inspecting them.
+#pragma once
+
+#include <meshmark/task.h>
+#include <meshmark/vec.h>
+
+#define MMK_MAX_TRIANGLES 1000000000u
+#define MMK_MAX_COORDINATE 1e100 // so that a volume cannot overflow
+
+typedef struct mmk_triangle {
+    uint32_t corner[3];
+} mmk_triangle;
+
+// Never changed once made, so threads share it freely. It has at least one triangle, in the file's
+// order; every vertex is finite and used; vertices within 1e-9 of the longest side are joined.
+typedef struct mmk_mesh {
+    mmk_vec3 *vertices; // one more can be read past the end, for vector loads
+    mmk_triangle *triangles;
+    size_t vertex_count, triangle_count;
+    mmk_box bounds;
+
+    const char *format;     // "obj", "stl", ...; "generated" if it came from no file
+    int up_axis;            // the format's custom, for pictures: 1 (y) or 2 (z)
+    size_t unused_vertices; // dropped, since no face uses them
+    size_t welded_vertices; // joined to another
+} mmk_mesh;
+
+// Reads OBJ, STL, PLY or OFF. `name` is what the user calls the file: errors quote it, and its
+// extension gives the format where the content does not.
+mmk_mesh *mmk_mesh_load(mmk_task *task, const char *path, const char *name);
+
+// Whether the name ends in `extension` (".obj"), in any case.
+bool mmk_has_extension(const char *name, const char *extension);
+
+// Copies, checks and welds the caller's arrays.
+mmk_mesh *mmk_mesh_create(mmk_task *task, const mmk_vec3 *vertices, size_t vertex_count,
+                          const mmk_triangle *triangles, size_t triangle_count);
+
+// The generated shapes. mmk_mesh_sample_name() gives NULL past the last.
+const char *mmk_mesh_sample_name(size_t index);
+mmk_mesh *mmk_mesh_sample(mmk_task *task, const char *name);
+
+void mmk_mesh_free(mmk_mesh *mesh);
+
+static inline void mmk_mesh_corners(const mmk_mesh *mesh, size_t triangle, mmk_vec3 corners[3]) {
+    for (int i = 0; i < 3; i++)
+        corners[i] = mesh->vertices[mesh->triangles[triangle].corner[i]];
+}
+
+// Triangles that use a vertex twice have no area, and take no part in the counts of edges.
+typedef struct mmk_mesh_report {
+    double area;
+    double volume;             // NaN unless watertight
+    size_t open_edges;         // with one face
+    size_t non_manifold_edges; // with three or more
+    size_t components;         // sets of faces joined by edges
+    bool watertight;           // every edge has exactly two faces
+} mmk_mesh_report;
+
+bool mmk_mesh_inspect(mmk_task *task, const mmk_mesh *mesh, mmk_mesh_report *report);
+// Works out the area and the counts of edges again, the plain way.
+bool mmk_check_mesh_report(mmk_task *task, const mmk_mesh *mesh, const mmk_mesh_report *report,
+                           bool *agrees);
+
+// A hash of the vertices and triangles.
+uint64_t mmk_mesh_digest(const mmk_mesh *mesh);

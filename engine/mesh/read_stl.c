@@ -1,0 +1,136 @@
+// STL, text and binary. Normals are ignored: the order of the corners says the same, and is right
+// more often.
+#include "mesh/formats.h"
+#include "mesh/lines.h"
+
+enum { HEADER_BYTES = 84, FACET_BYTES = 50, FACETS_A_CHUNK = 8192 };
+enum { VERTEX, LOOP_END };
+
+static mmk_triangle facet(size_t number) {
+    uint32_t first = (uint32_t)(3 * number);
+    return (mmk_triangle){{first, first + 1, first + 2}};
+}
+
+// ---- Text
+
+static inline int classify(const char *line) {
+    return mmk_scan_keyword(line, "vertex")    ? VERTEX
+           : mmk_scan_keyword(line, "endloop") ? LOOP_END
+                                               : MMK_IGNORED;
+}
+
+static inline const char *read_line(mmk_chunk *chunk, const char *line, int kind, size_t number) {
+    if (kind == VERTEX)
+        return mmk_read_vertex(chunk, line + strlen("vertex"), number);
+    if (chunk->next[VERTEX] != 3 * (number + 1)) {
+        mmk_set_chunk_error(chunk, line, "a facet must have exactly three vertices");
+        return NULL;
+    }
+    chunk->soup->faces[number] = facet(number);
+    return line;
+}
+
+static void count_chunk(mmk_chunk *chunk) {
+    mmk_count_lines(chunk, classify);
+}
+
+static void parse_chunk(mmk_chunk *chunk) {
+    mmk_parse_lines(chunk, classify, read_line);
+}
+
+static bool read_text(mmk_soup *soup) {
+    const char *start = mmk_text_start(soup->task, soup->source);
+    size_t totals[2];
+    if (!start || !mmk_split_lines(soup, start, count_chunk, totals) ||
+        !mmk_soup_reserve(soup, totals[VERTEX], totals[LOOP_END]) ||
+        !mmk_soup_parse(soup, parse_chunk))
+        return false;
+    return totals[VERTEX] == 3 * totals[LOOP_END] ||
+           mmk_fail_at_line(soup->task, soup->source, soup->source->end - 1,
+                            "the file is cut short inside a facet");
+}
+
+// ---- Binary
+
+static size_t stated_facets(const mmk_source *source) {
+    uint32_t count;
+    memcpy(&count, source->bytes + HEADER_BYTES - sizeof count, sizeof count);
+    return count;
+}
+
+static void decode_chunk(mmk_chunk *chunk) {
+    size_t number = chunk->next[0];
+    for (const char *at = chunk->begin; at < chunk->end; at += FACET_BYTES, number++) {
+        float values[12]; // the normal, then the corners
+        memcpy(values, at, sizeof values);
+        for (int i = 3; i < 12; i++) {
+            if (!mmk_check_coordinate(chunk, at + i * sizeof(float), values[i]))
+                return;
+            chunk->soup->vertices[3 * number + i / 3 - 1].at[i % 3] = values[i];
+        }
+        chunk->soup->faces[number] = facet(number);
+    }
+}
+
+static bool count_facets(mmk_task *task, const mmk_source *source, size_t *count) {
+    size_t size = mmk_source_size(source);
+    if (size < HEADER_BYTES)
+        return mmk_fail(task, MMK_BAD_INPUT, "%s, offset %zu: the file is cut short in its header",
+                        source->name, size);
+    size_t stated = stated_facets(source), present = (size - HEADER_BYTES) / FACET_BYTES;
+    // Writers that stream leave the count at zero. Others pad the file, or end it with a remark.
+    bool whole_facets = (size - HEADER_BYTES) % FACET_BYTES == 0;
+    *count = stated == 0 && whole_facets ? present : stated;
+    if (*count > present)
+        return mmk_fail(task, MMK_BAD_INPUT,
+                        "%s, offset %zu: the file is cut short: its header promises %zu "
+                        "triangles, but it holds %zu",
+                        source->name, size, stated, present);
+    const char *rest = source->bytes + HEADER_BYTES + *count * FACET_BYTES;
+    bool padded = rest == source->end || memcmp(rest, rest + 1, source->end - rest - 1) == 0;
+    return *count == present || padded ||
+           mmk_fail(task, MMK_BAD_INPUT,
+                    "%s, offset 80: the header promises %zu triangles, but the file holds %zu",
+                    source->name, stated, present);
+}
+
+static bool read_binary(mmk_soup *soup) {
+    size_t count;
+    if (!count_facets(soup->task, soup->source, &count) ||
+        !mmk_soup_reserve(soup, 3 * count, count) ||
+        !mmk_soup_make_chunks(soup, mmk_ceil_div(count, FACETS_A_CHUNK)))
+        return false;
+    const char *facets = soup->source->bytes + HEADER_BYTES;
+    for (size_t i = 0; i < soup->chunk_count; i++) {
+        mmk_chunk *chunk = &soup->chunks[i];
+        chunk->next[0] = i * FACETS_A_CHUNK;
+        chunk->begin = facets + chunk->next[0] * FACET_BYTES;
+        chunk->end = facets + MMK_MIN(chunk->next[0] + FACETS_A_CHUNK, count) * FACET_BYTES;
+    }
+    return mmk_soup_parse(soup, decode_chunk);
+}
+
+// ---- Which of the two
+
+static bool has_binary_size(const mmk_source *source) {
+    size_t size = mmk_source_size(source);
+    return size >= HEADER_BYTES && size == HEADER_BYTES + FACET_BYTES * stated_facets(source);
+}
+
+// Binary files may start with "solid" too, but their count and facets hold zero bytes.
+static bool is_text(const mmk_source *source) {
+    return !has_binary_size(source) &&
+           !memchr(source->bytes, '\0', MMK_MIN(mmk_source_size(source), 1024));
+}
+
+static bool recognizes(const mmk_source *source) {
+    return has_binary_size(source) ||
+           (is_text(source) && mmk_scan_keyword(mmk_first_content(source), "solid"));
+}
+
+static bool read_stl(mmk_soup *soup) {
+    return is_text(soup->source) || mmk_is_utf16(soup->source) ? read_text(soup)
+                                                               : read_binary(soup);
+}
+
+const mmk_format mmk_format_stl = {"stl", ".stl", 2, recognizes, read_stl};

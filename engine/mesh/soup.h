@@ -1,0 +1,98 @@
+// What a reader produces: vertices and faces as the file has them, before they become a mesh.
+//
+// Readers work on chunks of the file in parallel. Each counts first, so that every chunk knows
+// where its vertices and faces go.
+#pragma once
+
+#include "core/source.h"
+
+#include <meshmark/mesh.h>
+
+// A face that is not a triangle is stored as {one of these, its chunk, a place in that chunk's
+// `corners`}, where the number of corners stands, followed by the corners.
+#define MMK_POLYGON UINT32_MAX
+#define MMK_STRIP (UINT32_MAX - 1)
+#define MMK_STRIP_RESTART UINT32_MAX
+
+typedef struct mmk_chunk {
+    _Alignas(64) struct mmk_soup *soup;
+    const char *begin, *end;
+    size_t next[2];    // the numbers of this chunk's next items, of two kinds that the reader picks
+    mmk_array corners; // of uint32_t
+    const char *error_at;
+    char error[160];
+} mmk_chunk;
+
+typedef struct mmk_soup {
+    mmk_task *task;
+    mmk_source *source;
+    bool is_text; // errors give a line, not an offset
+    void *reader; // the reader's own state
+
+    mmk_vec3 *vertices;
+    mmk_triangle *faces;
+    size_t vertex_count, face_count;
+    mmk_chunk *chunks;
+    size_t chunk_count;
+} mmk_soup;
+
+bool mmk_check_triangle_count(mmk_task *task, size_t count);
+bool mmk_soup_reserve(mmk_soup *soup, size_t vertex_count, size_t face_count);
+bool mmk_soup_make_chunks(mmk_soup *soup, size_t count);
+
+// Calls `parse` on every chunk, and fails the task with the error nearest the file's start.
+bool mmk_soup_parse(mmk_soup *soup, void (*parse)(mmk_chunk *chunk));
+__attribute__((format(printf, 3, 4))) void mmk_set_chunk_error(mmk_chunk *chunk, const char *at,
+                                                               const char *format, ...);
+#define mmk_chunk_fail(...) (mmk_set_chunk_error(__VA_ARGS__), mmk_false())
+
+static inline bool mmk_is_coordinate(double value) {
+    return fabs(value) <= MMK_MAX_COORDINATE;
+}
+
+static inline bool mmk_check_coordinate(mmk_chunk *chunk, const char *at, double value) {
+    return mmk_is_coordinate(value) ||
+           mmk_chunk_fail(chunk, at, "the coordinate %g is %s", value,
+                          isfinite(value) ? "too large" : "not a finite number");
+}
+
+// For formats that number vertices from 0.
+static inline bool mmk_check_corner(mmk_chunk *chunk, const char *at, int64_t index) {
+    return (uint64_t)index < chunk->soup->vertex_count ||
+           mmk_chunk_fail(chunk, at, "face index %lld is out of range: there are %zu vertices",
+                          (long long)index, chunk->soup->vertex_count);
+}
+
+// Gathers a face: begin, add each corner, end. A triangle leaves nothing behind in the chunk.
+static inline bool mmk_face_add(mmk_chunk *chunk, uint32_t corner) {
+    uint32_t *slot = mmk_array_push(chunk->soup->task, &chunk->corners, 1, sizeof *slot);
+    if (slot)
+        *slot = corner;
+    return slot;
+}
+
+static inline bool mmk_face_begin(mmk_chunk *chunk, size_t *start) {
+    *start = chunk->corners.count;
+    return mmk_face_add(chunk, 0);
+}
+
+static inline size_t mmk_face_end(mmk_chunk *chunk, size_t start, uint32_t shape, size_t face) {
+    uint32_t *list = (uint32_t *)chunk->corners.items + start;
+    size_t count = chunk->corners.count - start - 1;
+    mmk_soup *soup = chunk->soup;
+    if (count == 3 && shape == MMK_POLYGON) {
+        soup->faces[face] = (mmk_triangle){{list[1], list[2], list[3]}};
+        chunk->corners.count = start;
+    } else {
+        list[0] = (uint32_t)count;
+        soup->faces[face] =
+            (mmk_triangle){{shape, (uint32_t)(chunk - soup->chunks), (uint32_t)start}};
+    }
+    return count;
+}
+
+// Replaces polygons and strips by triangles, in place of the faces and in their order.
+bool mmk_soup_triangulate(mmk_soup *soup);
+
+// Drops unused vertices and joins close ones. The mesh takes over the soup's memory.
+mmk_mesh *mmk_soup_weld(mmk_soup *soup);
