@@ -1,0 +1,32 @@
+#include "db/query.h"
+
+#define FILE_COLUMNS "id AS 'id:id', name, sha256, bytes, created_at"
+
+cJSON *store_add_file(store *db, const char *name, const char *sha256, int64_t bytes) {
+    return query_row(db,
+                     "INSERT INTO files (name, sha256, bytes) VALUES (?, ?, ?)"
+                     " ON CONFLICT DO UPDATE SET bytes = excluded.bytes RETURNING " FILE_COLUMNS,
+                     "ssl", name, sha256, bytes);
+}
+
+cJSON *store_file(store *db, int64_t id) {
+    return query_row(db, "SELECT " FILE_COLUMNS " FROM files WHERE id = ?", "l", id);
+}
+
+cJSON *store_files(store *db, store_page page) {
+    return query_rows(db,
+                      "SELECT " FILE_COLUMNS " FROM files WHERE id < ? ORDER BY id DESC LIMIT ?",
+                      "li", page.before, page.limit);
+}
+
+cJSON *store_delete_file(store *db, int64_t id) {
+    return query_row(db,
+                     "DELETE FROM files WHERE id = ?1 AND NOT EXISTS ("
+                     "  SELECT 1 FROM jobs, json_each(jobs.sources) AS source"
+                     "  WHERE state IN ('queued', 'running')"
+                     "    AND source.value ->> 'id' = CAST(?1 AS TEXT))"
+                     " RETURNING sha256, EXISTS ("
+                     "  SELECT 1 FROM files AS other"
+                     "  WHERE other.sha256 = files.sha256 AND other.id != ?1) AS 'shared:bool'",
+                     "l", id);
+}

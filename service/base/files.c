@@ -1,0 +1,96 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+path path_of(const char *format, ...) {
+    path made;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vsnprintf(made.text, sizeof made.text, format, arguments) >= (int)sizeof made.text)
+        made.text[0] = '\0';
+    va_end(arguments);
+    return made;
+}
+
+path folder_of(const char *file) {
+    path copy = path_of("%s", file);
+    return path_of("%s", dirname(copy.text));
+}
+
+bool draft_open(draft *pending, const char *folder, const char *shown, problem *trouble) {
+    // mkstemp() would ignore the user's umask.
+    unsigned long long unique = 0;
+    if (getrandom(&unique, sizeof unique, 0) < 0)
+        return refuse_errno(trouble, "name a draft of", shown);
+    pending->temporary = path_of("%s/.meshmark-%016llx.part", folder, unique);
+    pending->file = fopen(pending->temporary.text, "wbxe");
+    return pending->file || refuse_errno(trouble, "write", shown);
+}
+
+bool draft_commit(draft *pending, const char *name, bool durable, problem *trouble) {
+    FILE *file = pending->file;
+    pending->file = NULL;
+    bool written = fflush(file) == 0 && !ferror(file) && (!durable || fsync(fileno(file)) == 0);
+    if (fclose(file) != 0 || !written || rename(pending->temporary.text, name) != 0) {
+        set_system_problem(trouble, "write", name);
+        unlink(pending->temporary.text);
+        return false;
+    }
+    return !durable || sync_folder(folder_of(name).text, trouble);
+}
+
+void draft_discard(draft *pending) {
+    if (!pending->file)
+        return;
+    fclose(pending->file);
+    unlink(pending->temporary.text);
+    pending->file = NULL;
+}
+
+void remove_drafts(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(".meshmark-*.part", entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+bool make_folders(const char *folder, problem *trouble) {
+    if (mkdir(folder, 0777) == 0 || errno == EEXIST)
+        return true;
+    if (errno != ENOENT || !*folder)
+        return refuse_errno(trouble, "make the folder", folder);
+    return make_folders(folder_of(folder).text, trouble) &&
+           (mkdir(folder, 0777) == 0 || errno == EEXIST ||
+            refuse_errno(trouble, "make the folder", folder));
+}
+
+bool sync_folder(const char *folder, problem *trouble) {
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced =
+        (descriptor >= 0 && fsync(descriptor) == 0) || refuse_errno(trouble, "sync", folder);
+    if (descriptor >= 0)
+        close(descriptor);
+    return synced;
+}
+
+static int remove_entry(const char *name, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    remove(name);
+    return 0;
+}
+
+void remove_tree(const char *folder) {
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}

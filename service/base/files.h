@@ -1,0 +1,35 @@
+// Files that appear whole or not at all, and folders.
+#pragma once
+
+#include "base/problem.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+typedef struct path {
+    char text[PATH_MAX];
+} path;
+
+// One that is too long comes back empty, and so names nothing.
+__attribute__((format(printf, 1, 2))) path path_of(const char *format, ...);
+path folder_of(const char *file);
+
+// A file under a temporary name. All zeros is one that is closed.
+typedef struct draft {
+    FILE *file;
+    path temporary;
+} draft;
+
+// `shown` is what errors call the file.
+bool draft_open(draft *pending, const char *folder, const char *shown, problem *trouble);
+// Gives the file its name. If `durable`, both are on the disk when this returns.
+bool draft_commit(draft *pending, const char *name, bool durable, problem *trouble);
+// Does nothing to one that is committed.
+void draft_discard(draft *pending);
+// Removes the drafts that a killed process left in the folder.
+void remove_drafts(const char *folder);
+
+// Makes the folder and those above it.
+bool make_folders(const char *folder, problem *trouble);
+bool sync_folder(const char *folder, problem *trouble);
+void remove_tree(const char *folder);

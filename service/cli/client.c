@@ -1,0 +1,130 @@
+// libcurl is loaded only when it is needed: it brings some thirty libraries with it, which would
+// double the time that every command takes to start.
+#include "cli/client.h"
+
+#include "base/files.h"
+
+#define CURL_DISABLE_TYPECHECK
+#include <curl/curl.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define CURL_FUNCTIONS(X)                                                                          \
+    X(easy_init)                                                                                   \
+    X(easy_cleanup) X(easy_reset) X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror)  \
+        X(easy_escape) X(free) X(slist_append) X(slist_free_all)
+
+struct client {
+#define DECLARE(name) __typeof__(&curl_##name) name; /* NOLINT: a declarator */
+    CURL_FUNCTIONS(DECLARE)
+    CURL *handle;
+    const char *url;
+    struct curl_slist *headers;
+};
+
+static bool load_curl(client *link) {
+    void *library = dlopen("libcurl.so.4", RTLD_NOW);
+#define LOAD(name) &&(*(void **)&link->name = dlsym(library, "curl_" #name))
+    return library CURL_FUNCTIONS(LOAD);
+}
+
+client *client_open(const char *url, const char *token, problem *trouble) {
+    client *link = calloc(1, sizeof *link);
+    if (!link || !load_curl(link) || !(link->handle = link->easy_init())) {
+        set_problem(trouble, PROBLEM_FAILED, "--server needs libcurl (Debian's libcurl4)");
+        free(link);
+        return NULL;
+    }
+    link->url = url;
+    if (token)
+        link->headers = link->slist_append(NULL, path_of("Authorization: Bearer %s", token).text);
+    return link;
+}
+
+void client_close(client *link) {
+    if (!link)
+        return;
+    link->easy_cleanup(link->handle);
+    link->slist_free_all(link->headers);
+    free(link);
+}
+
+// Sends the request that has been set up, and returns its status; 0 if there was no answer.
+static long perform(client *link, const char *route, FILE *out, problem *trouble) {
+    int length = (int)strlen(link->url);
+    length -= length > 0 && link->url[length - 1] == '/';
+    link->easy_setopt(link->handle, CURLOPT_URL,
+                      path_of("%.*s/api/v1%s", length, link->url, route).text);
+    link->easy_setopt(link->handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    link->easy_setopt(link->handle, CURLOPT_HTTPHEADER, link->headers);
+    link->easy_setopt(link->handle, CURLOPT_CONNECTTIMEOUT, 10L);
+    link->easy_setopt(link->handle, CURLOPT_WRITEDATA, out);
+    long status = 0;
+    CURLcode outcome = link->easy_perform(link->handle);
+    if (outcome == CURLE_OK)
+        link->easy_getinfo(link->handle, CURLINFO_RESPONSE_CODE, &status);
+    else
+        set_problem(trouble, PROBLEM_FAILED, "%s: %s", link->url, link->easy_strerror(outcome));
+    link->easy_reset(link->handle);
+    return status;
+}
+
+cJSON *client_get(client *link, const char *route, problem *trouble) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    if (!out) {
+        set_system_problem(trouble, "hold", "the answer");
+        return NULL;
+    }
+    long status = perform(link, route, out, trouble);
+    fclose(out);
+    cJSON *answer = status ? json_parse(text, length, trouble) : NULL;
+    free(text);
+    if (!status || (answer && status < 300))
+        return answer;
+    if (json_text(answer, "detail"))
+        set_problem(trouble, (problem_kind)status, "%s", json_text(answer, "detail"));
+    else
+        set_problem(trouble, PROBLEM_FAILED, "%s does not answer as meshmark does (status %ld)",
+                    link->url, status);
+    cJSON_Delete(answer);
+    return NULL;
+}
+
+cJSON *client_post(client *link, const char *route, const cJSON *body, problem *trouble) {
+    char *text = body ? json_print(body) : NULL;
+    link->easy_setopt(link->handle, CURLOPT_COPYPOSTFIELDS, text ? text : "");
+    free(text);
+    return client_get(link, route, trouble);
+}
+
+cJSON *client_upload(client *link, const char *file, problem *trouble) {
+    struct stat status;
+    if (stat(file, &status) == 0 && !S_ISREG(status.st_mode)) {
+        set_problem(trouble, PROBLEM_BAD_INPUT, "%s: not a regular file", file);
+        return NULL;
+    }
+    FILE *in = fopen(file, "rbe");
+    if (!in) {
+        set_problem(trouble, PROBLEM_BAD_INPUT, "%s: cannot open: %s", file, strerror(errno));
+        return NULL;
+    }
+    link->easy_setopt(link->handle, CURLOPT_POST, 1L);
+    link->easy_setopt(link->handle, CURLOPT_READDATA, in);
+    link->easy_setopt(link->handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)status.st_size);
+    char *name = link->easy_escape(link->handle, basename(file), 0);
+    cJSON *answer = client_get(link, path_of("/files?name=%s", name).text, trouble);
+    link->free(name);
+    fclose(in);
+    return answer;
+}
+
+bool client_download(client *link, const char *route, FILE *out, problem *trouble) {
+    long status = perform(link, route, out, trouble);
+    return status == 200 || (status && refuse(trouble, PROBLEM_FAILED,
+                                              "cannot download %s: status %ld", route, status));
+}

@@ -1,0 +1,19 @@
+// Calls to a meshmark service.
+#pragma once
+
+#include "base/json.h"
+
+#include <stdio.h>
+
+typedef struct client client;
+
+// `token` may be NULL.
+client *client_open(const char *url, const char *token, problem *trouble);
+void client_close(client *link);
+
+// Each `route` is under /api/v1, and escaped already. An error from the service becomes the
+// problem.
+cJSON *client_get(client *link, const char *route, problem *trouble);
+cJSON *client_post(client *link, const char *route, const cJSON *body, problem *trouble);
+cJSON *client_upload(client *link, const char *file, problem *trouble);
+bool client_download(client *link, const char *route, FILE *out, problem *trouble);

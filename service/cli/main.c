@@ -1,0 +1,54 @@
+#include "cli/cli.h"
+
+#include <locale.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *help;
+    int (*run)(char **words);
+} commands[] = {
+    {"serve", "Start the service and its web page", serve_command},
+};
+
+int complain(const problem *trouble) {
+    hide_progress();
+    fprintf(stderr, "meshmark: %s\n", trouble->detail);
+    return trouble->kind < PROBLEM_BUSY ? EXIT_BAD_INPUT : EXIT_FAILED;
+}
+
+static void print_usage(void) {
+    puts("meshmark, a geometry workbench\n\nUsage: meshmark COMMAND [OPTIONS]\n\nJobs:");
+    for (size_t i = 0; kind_at(i); i++)
+        print_entry(kind_at(i)->name, kind_at(i)->help);
+    puts("\nOther commands:");
+    for (size_t i = 0; i < COUNT(commands); i++)
+        print_entry(commands[i].name, commands[i].help);
+    puts("\nEach has its own --help. To begin with:\n"
+         "  meshmark voxelize sample:knot -o knot.png");
+}
+
+static int dispatch(const char *name, char **words) {
+    if (same_text(name, "--version"))
+        return puts("meshmark " MESHMARK_VERSION) < 0;
+    if (!name || same_text(name, "--help") || same_text(name, "-h") || same_text(name, "help")) {
+        print_usage();
+        return name ? EXIT_DONE : EXIT_BAD_INPUT;
+    }
+    if (kind_named(name))
+        return job_command(kind_named(name), words);
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (same_text(commands[i].name, name))
+            return commands[i].run(words);
+    fprintf(stderr, "meshmark: unknown command \"%s\"; see meshmark --help\n", name);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int count, char **words) {
+    setlocale(LC_CTYPE, "C.UTF-8");
+    int status = dispatch(words[1], words + (count > 1 ? 2 : 1));
+    if (fflush(stdout) == 0 || status != EXIT_DONE)
+        return status;
+    problem trouble;
+    set_system_problem(&trouble, "write to", "standard output");
+    return complain(&trouble);
+}

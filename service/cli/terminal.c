@@ -1,0 +1,108 @@
+// What a person at a terminal sees of a job.
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BAR_COLUMNS = 32, NAME_COLUMNS = 20 };
+
+static atomic_bool interrupted;
+static double next_redraw;
+static bool bar_shown;
+
+static void on_interrupt(int signal_number) {
+    (void)signal_number;
+    interrupted = true;
+}
+
+void catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    // A job that is over in a blink shows no bar.
+    next_redraw = isatty(STDERR_FILENO) ? mmk_seconds() + 0.15 : INFINITY;
+}
+
+bool was_interrupted(void) {
+    return interrupted;
+}
+
+bool show_progress(void *user, const char *phase, double fraction) {
+    (void)user;
+    if (next_redraw < INFINITY && mmk_seconds() >= next_redraw) {
+        next_redraw = mmk_seconds() + 0.1;
+        char bar[BAR_COLUMNS + 1] = "";
+        memset(bar, '#', (size_t)(mmk_clamp(fraction, 0, 1) * BAR_COLUMNS));
+        fprintf(stderr, "\r%-7.7s [%-*s] %3.0f%%", phase, BAR_COLUMNS, bar, 100 * fraction);
+        bar_shown = true;
+    }
+    return !interrupted;
+}
+
+void hide_progress(void) {
+    if (bar_shown)
+        fputs("\r\033[K", stderr);
+    bar_shown = false;
+}
+
+static phrase readable(const cJSON *value) {
+    if (cJSON_IsBool(value))
+        return phrase_of(cJSON_IsTrue(value) ? "yes" : "no");
+    if (cJSON_IsNumber(value))
+        return phrase_of(value->valuedouble == floor(value->valuedouble) ? "%.15g" : "%.10g",
+                         value->valuedouble);
+    if (!value->child)
+        return cJSON_IsString(value) ? param_to_text(value) : phrase_of("none");
+    phrase list = {""};
+    for (const cJSON *item = value->child; item; item = item->next)
+        phrase_add(&list, "%s%s%s%s", item->string ? item->string : "", item->string ? " " : "",
+                   readable(item).text,
+                   !item->next   ? ""
+                   : item->child ? "; "
+                                 : ", ");
+    return list;
+}
+
+static void print_row(const char *name, const char *value) {
+    phrase spaced = phrase_of("%s", name);
+    for (char *c = spaced.text; (c = strchr(c, '_'));)
+        *c = ' ';
+    printf("  %-*s %s\n", NAME_COLUMNS, spaced.text, value);
+}
+
+static void print_section(const char *heading, const cJSON *object) {
+    if (!object)
+        return;
+    puts(heading);
+    for (const cJSON *item = object->child; item; item = item->next)
+        print_row(item->string, readable(item).text);
+}
+
+void print_result(const cJSON *result, const job_order *order) {
+    phrase heading = phrase_of("%s", order->kind->name);
+    for (int i = 0; i < MAX_INPUTS; i++)
+        if (order->inputs[i].name)
+            phrase_add(&heading, " %s", order->inputs[i].name);
+    print_section(heading.text, json_get(result, "summary"));
+    print_row("digest", json_text(result, "digest"));
+    print_section("compared with the reference", json_get(result, "verify"));
+
+    const cJSON *params = json_get(result, "params"), *item;
+    int threads = (int)json_number(params, "threads");
+    printf("time, on %d thread%s\n", threads, threads == 1 ? "" : "s");
+    cJSON_ArrayForEach (item, json_get(result, "timings")) {
+        phrase time = format_seconds(json_number(item, "median_s"));
+        int count = cJSON_GetArraySize(json_get(item, "samples_s"));
+        if (count > 1)
+            phrase_add(&time, " (median of %d)", count);
+        print_row(item->string, time.text);
+    }
+    print_row("peak memory", format_bytes(json_number(result, "peak_memory_bytes")).text);
+    for (size_t i = 0; i < order->output_count; i++)
+        printf("wrote %s\n", order->outputs[i].name);
+    fflush(stdout);
+    cJSON_ArrayForEach (item, json_get(result, "warnings"))
+        fprintf(stderr, "warning: %s\n", item->valuestring);
+}

@@ -1,0 +1,69 @@
+#include "data/folder.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool lock_folder(data_folder *data, problem *trouble) {
+    const char *root = data->root.text;
+    data->lock_file = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (data->lock_file < 0)
+        return refuse_errno(trouble, "open the data folder", root);
+    return flock(data->lock_file, LOCK_EX | LOCK_NB) == 0 ||
+           refuse(trouble, PROBLEM_FAILED, "another meshmark is using the data folder %s", root);
+}
+
+bool data_open(data_folder *data, const char *root, problem *trouble) {
+    static const char *const parts[] = {"files", "artifacts", "incoming"};
+    *data = (data_folder){
+        .root = path_of("%s", root), .lock_file = -1, .content_lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!make_folders(folder_of(root).text, trouble))
+        return false;
+    mkdir(root, 0700); // people's models are private; a failure shows in the next step
+    if (!lock_folder(data, trouble))
+        return false;
+
+    data->db = store_open(path_of("%s/meshmark.db", root).text);
+    if (!data->db)
+        return refuse(trouble, PROBLEM_FAILED, "cannot open the store in %s: %s", root,
+                      store_error());
+    for (size_t i = 0; i < COUNT(parts); i++)
+        if (!make_folders(path_of("%s/%s", root, parts[i]).text, trouble))
+            return false;
+    remove_drafts(path_of("%s/incoming", root).text);
+    return sync_folder(root, trouble);
+}
+
+void data_close(data_folder *data) {
+    store_close(data->db);
+    if (data->lock_file >= 0)
+        close(data->lock_file);
+}
+
+path data_content_path(const data_folder *data, const char *sha256) {
+    return path_of("%s/files/%s", data->root.text, sha256);
+}
+
+path data_artifact_folder(const data_folder *data, int64_t job) {
+    return path_of("%s/artifacts/%" PRId64, data->root.text, job);
+}
+
+bool store_failed(problem *trouble) {
+    return refuse(trouble, PROBLEM_FAILED, "the store failed: %s", store_error());
+}
+
+cJSON *stored(cJSON *answer, problem *trouble) {
+    if (!answer)
+        store_failed(trouble);
+    return answer;
+}
+
+cJSON *found(cJSON *row, const char *noun, const char *id, problem *trouble) {
+    if (!cJSON_IsNull(row))
+        return stored(row, trouble);
+    cJSON_Delete(row);
+    set_problem(trouble, PROBLEM_NOT_FOUND, "there is no %s \"%.100s\"", noun, id);
+    return NULL;
+}

@@ -1,0 +1,32 @@
+// The data folder:
+//
+//   meshmark.db           the store
+//   files/SHA256          the content of uploads
+//   artifacts/JOB/NAME    what jobs wrote
+//   incoming/             uploads under way; emptied at each start
+#pragma once
+
+#include "base/files.h"
+#include "db/store.h"
+
+#include <pthread.h>
+
+typedef struct data_folder {
+    path root;
+    store *db;
+    int lock_file;
+    pthread_mutex_t content_lock; // keeps a file's row and its content in step
+} data_folder;
+
+// Refuses a folder that another service has open.
+bool data_open(data_folder *data, const char *root, problem *trouble);
+void data_close(data_folder *data);
+
+path data_content_path(const data_folder *data, const char *sha256);
+path data_artifact_folder(const data_folder *data, int64_t job);
+
+// Passes on what the store gave; sets the problem if that is a failure.
+cJSON *stored(cJSON *answer, problem *trouble);
+// The same, and JSON null becomes "there is no NOUN ID".
+cJSON *found(cJSON *row, const char *noun, const char *id, problem *trouble);
+bool store_failed(problem *trouble); // always false

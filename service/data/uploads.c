@@ -1,0 +1,47 @@
+#include "data/uploads.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <nettle/base16.h>
+#include <unistd.h>
+
+bool upload_begin(upload *incoming, const data_folder *data, problem *trouble) {
+    sha256_init(&incoming->hash);
+    return draft_open(&incoming->content, path_of("%s/incoming", data->root.text).text,
+                      "the upload", trouble);
+}
+
+bool upload_append(upload *incoming, const char *bytes, size_t count, problem *trouble) {
+    sha256_update(&incoming->hash, count, (const uint8_t *)bytes);
+    incoming->bytes += (int64_t)count;
+    return fwrite(bytes, 1, count, incoming->content.file) == count ||
+           refuse_errno(trouble, "store", "the upload");
+}
+
+cJSON *upload_finish(upload *incoming, data_folder *data, const char *name, problem *trouble) {
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_digest(&incoming->hash, sizeof digest, digest);
+    phrase hex = {""};
+    base16_encode_update(hex.text, sizeof digest, digest);
+
+    cJSON *row = NULL;
+    pthread_mutex_lock(&data->content_lock);
+    if (draft_commit(&incoming->content, data_content_path(data, hex.text).text, true, trouble))
+        row = stored(store_add_file(data->db, name, hex.text, incoming->bytes), trouble);
+    pthread_mutex_unlock(&data->content_lock);
+    return row;
+}
+
+bool delete_upload(data_folder *data, int64_t id, problem *trouble) {
+    pthread_mutex_lock(&data->content_lock);
+    cJSON *row = stored(store_delete_file(data->db, id), trouble);
+    bool deleted = cJSON_IsObject(row);
+    if (deleted && !json_flag(row, "shared"))
+        unlink(data_content_path(data, json_text(row, "sha256")).text);
+    pthread_mutex_unlock(&data->content_lock);
+    if (cJSON_IsNull(row))
+        set_problem(trouble, PROBLEM_CONFLICT, "a queued or running job needs this file");
+    cJSON_Delete(row);
+    return deleted;
+}

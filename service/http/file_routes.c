@@ -1,0 +1,59 @@
+#include "http/request.h"
+
+#include <string.h>
+
+static bool add_file(request *call) {
+    const char *given = request_query(call, "name");
+    phrase name = given && *given         ? phrase_of("%s", given)
+                  : *call->file_name.text ? call->file_name
+                                          : phrase_of("upload");
+    if (strlen(name.text) >= sizeof name.text - 1)
+        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "the name is longer than %zu bytes",
+                      sizeof name.text - 2);
+    if (call->file.bytes == 0)
+        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "%s: the file is empty", name.text);
+    repair_utf8(name.text);
+    return reply_json(call,
+                      upload_finish(&call->file, call->service->data, name.text, &call->trouble));
+}
+
+static cJSON *find_file(request *call) {
+    return found(store_file(call->service->data->db, parse_id(call->id.text)), "file",
+                 call->id.text, &call->trouble);
+}
+
+static bool list_files(request *call) {
+    return reply_list(call, store_files, NULL);
+}
+
+static bool get_file(request *call) {
+    return reply_json(call, find_file(call));
+}
+
+static bool get_content(request *call) {
+    cJSON *file = find_file(call);
+    bool done =
+        file &&
+        reply_file(call, data_content_path(call->service->data, json_text(file, "sha256")).text,
+                   json_text(file, "name"), false);
+    cJSON_Delete(file);
+    return done;
+}
+
+static bool delete_file(request *call) {
+    cJSON *file = find_file(call);
+    bool done = file && delete_upload(call->service->data, parse_id(call->id.text), &call->trouble);
+    cJSON_Delete(file);
+    return done && reply_nothing(call);
+}
+
+const route file_routes[] = {
+    {"POST", "/files", add_file, "Upload a file", 201, "File", BODY_FILE,
+     .queries = (const char *const[]){"fileName", NULL}},
+    {"GET", "/files", list_files, "List the files, newest first", 200, "FileList",
+     .queries = list_queries},
+    {"GET", "/files/{id}", get_file, "Describe a file", 200, "File"},
+    {"DELETE", "/files/{id}", delete_file, "Delete a file; its timings stay", 204},
+    {"GET", "/files/{id}/content", get_content, "Download a file", 200, "application/octet-stream"},
+    {0},
+};

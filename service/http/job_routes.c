@@ -1,0 +1,112 @@
+#include "http/request.h"
+
+#include <meshmark/mesh.h>
+
+#include <stdlib.h>
+
+static const double longest_wait = 3600;
+
+static cJSON *find_job(request *call) {
+    cJSON *job = found(store_job(call->service->data->db, parse_id(call->id.text)), "job",
+                       call->id.text, &call->trouble);
+    if (job)
+        queue_add_progress(call->service->jobs, job);
+    return job;
+}
+
+static bool submit_job(request *call) {
+    cJSON *body = request_json(call);
+    cJSON *job = body ? queue_submit(call->service->jobs, body, &call->trouble) : NULL;
+    cJSON_Delete(body);
+    return reply_json(call, job);
+}
+
+static bool list_jobs(request *call) {
+    return reply_list(call, store_jobs, queue_add_progress);
+}
+
+// Answers with the job once it has ended, or when the time is up. Until then the connection is
+// suspended, and its route is called again each time that it is resumed.
+static bool reply_when_ended(request *call, double seconds) {
+    if (!call->waiting.connection)
+        call->waiting = (waiter){.connection = call->connection,
+                                 .job = parse_id(call->id.text),
+                                 .deadline = mmk_seconds() + seconds};
+    for (;;) {
+        uint64_t endings = hub_endings(call->service->hub);
+        cJSON *job = find_job(call);
+        bool has_ended = !job || json_get(job, "finished_at");
+        wait_outcome outcome =
+            has_ended ? WAIT_OVER : hub_wait(call->service->hub, &call->waiting, endings);
+        if (outcome == WAIT_OVER)
+            return reply_json(call, job);
+        cJSON_Delete(job);
+        if (outcome == WAIT_SUSPENDED)
+            return true;
+    }
+}
+
+static bool get_job(request *call) {
+    const char *text = request_query(call, "wait");
+    char *end = "";
+    double seconds = text ? strtod(text, &end) : 0;
+    if (*end || !(seconds >= 0))
+        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "wait must be a number of seconds");
+    return reply_when_ended(call, fmin(seconds, longest_wait));
+}
+
+static bool job_exists(request *call) {
+    cJSON *job = find_job(call);
+    bool exists = job;
+    cJSON_Delete(job);
+    return exists;
+}
+
+static bool cancel_job(request *call) {
+    return job_exists(call) &&
+           queue_cancel(call->service->jobs, parse_id(call->id.text), &call->trouble) &&
+           reply_when_ended(call, 1);
+}
+
+static bool delete_job(request *call) {
+    return job_exists(call) &&
+           queue_delete(call->service->jobs, parse_id(call->id.text), &call->trouble) &&
+           reply_nothing(call);
+}
+
+// Only a name that the job lists is ever joined to a path.
+static bool get_artifact(request *call) {
+    cJSON *job = find_job(call), *artifact;
+    if (!job)
+        return false;
+    const char *name = call->name.text;
+    bool listed = false;
+    cJSON_ArrayForEach (artifact, json_get(job, "artifacts"))
+        listed |= same_text(artifact->valuestring, name);
+    cJSON_Delete(job);
+    if (!listed)
+        return refuse(&call->trouble, PROBLEM_NOT_FOUND, "job %s has no artifact \"%s\"",
+                      call->id.text, name);
+    path folder = data_artifact_folder(call->service->data, parse_id(call->id.text));
+    return reply_file(call, path_of("%s/%s", folder.text, name).text, name,
+                      mmk_has_extension(name, ".png"));
+}
+
+static bool stream_events(request *call) {
+    return reply_with(call, hub_stream(call->service->hub, call->connection), "text/event-stream");
+}
+
+const route job_routes[] = {
+    {"POST", "/jobs", submit_job, "Queue a job", 202, "JobState", BODY_JSON, "JobRequest"},
+    {"GET", "/jobs", list_jobs, "List the jobs, newest first", 200, "JobList",
+     .queries = list_queries},
+    {"GET", "/jobs/{id}", get_job, "Get a job, or wait for its end", 200, "Job",
+     .queries = (const char *const[]){"wait", NULL}},
+    {"DELETE", "/jobs/{id}", delete_job, "Delete a job and its artifacts; its timing stays", 204},
+    {"POST", "/jobs/{id}/cancel", cancel_job, "Cancel a queued or running job", 200, "Job"},
+    {"GET", "/jobs/{id}/artifacts/{name}", get_artifact, "Download an output", 200,
+     "application/octet-stream"},
+    {"GET", "/events", stream_events, "Follow the state and progress of every job", 200,
+     "text/event-stream"},
+    {0},
+};

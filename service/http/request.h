@@ -1,0 +1,94 @@
+// One HTTP request, the routes that serve it, and the ways to answer.
+#pragma once
+
+#include "base/json.h"
+#include "data/uploads.h"
+#include "http/events.h"
+
+#define API_PREFIX "/api/v1"
+
+typedef struct service {
+    data_folder *data;
+    queue *jobs;
+    event_hub *hub;
+    const char *token; // NULL if none is needed
+    const char *machine;
+    int cores;
+    int64_t max_upload_bytes;
+} service;
+
+typedef struct request request;
+
+// Answers with a reply_*() call and returns true, or sets the request's problem and returns false.
+typedef bool route_fn(request *call);
+
+typedef enum body_kind { BODY_NONE, BODY_JSON, BODY_FILE } body_kind;
+
+// Drives dispatch and the OpenAPI document alike.
+typedef struct route {
+    const char *method;
+    const char *path; // under API_PREFIX; {id} and {name} stand for one segment each
+    route_fn *handle;
+    const char *summary;
+    int status;          // of success
+    const char *returns; // a schema in schemas.json, or a media type; NULL for nothing
+    body_kind body;
+    const char *accepts;        // the schema of a JSON body
+    const char *const *queries; // its parameters in schemas.json; ends with NULL
+    bool is_public;             // needs no token
+} route;
+
+// Each list ends with an entry of zeros, and the list of lists with NULL.
+extern const route file_routes[], job_routes[], series_routes[], meta_routes[];
+extern const route *const all_routes[];
+
+struct request {
+    const service *service;
+    struct MHD_Connection *connection;
+    const route *route;
+    phrase id, name; // from the path
+    problem trouble;
+    struct MHD_Response *response;
+    waiter waiting;
+
+    char *body; // JSON, followed by a NUL
+    size_t body_bytes;
+    upload file;
+    struct MHD_PostProcessor *multipart;
+    phrase file_name; // from a multipart body
+};
+
+const char *request_header(const request *call, const char *name);
+const char *request_query(const request *call, const char *name);
+// The parsed body; delete it.
+cJSON *request_json(request *call);
+
+// Receiving a body, in body.c.
+bool body_begin(request *call);
+bool body_append(request *call, const char *bytes, size_t count);
+bool body_end(request *call);
+void body_release(request *call);
+
+// These take over what they are given, and return false for NULL, whose problem is set already.
+bool reply_json(request *call, cJSON *value);
+bool reply_text(request *call, char *text, const char *media_type);
+bool reply_with(request *call, struct MHD_Response *response, const char *media_type);
+bool reply_nothing(request *call);
+// `name` is what a browser saves it as. Only pictures are shown in place.
+bool reply_file(request *call, const char *file, const char *name, bool is_picture);
+void reply_problem(request *call);
+
+extern const char *const list_queries[];
+// Answers with one page of a list, by `cursor` and `limit`. `complete`, if any, amends each item.
+typedef cJSON *list_fn(store *db, store_page page);
+bool reply_list(request *call, list_fn *list, void (*complete)(queue *jobs, cJSON *item));
+
+// Access, in access.c.
+bool check_access(request *call, const char *method, bool needs_token);
+bool is_loopback_name(const char *host);
+route_fn sign_in;
+
+// The page's own files, in page.c.
+bool serve_page(request *call, const char *url);
+
+cJSON *openapi_document(void);

@@ -1,0 +1,42 @@
+// The one way that a job is run, whoever asked for it: load, build, run, write, result.
+#pragma once
+
+#include "jobs/kind.h"
+
+typedef struct job_output {
+    const char *path;
+    const char *name;          // what the user calls it
+    const output_spec *format; // NULL for the preview
+} job_output;
+
+// `fraction` is of the whole job, and never falls. Returning false cancels the job.
+typedef bool job_progress_fn(void *user, const char *phase, double fraction);
+
+// All that it points to must outlive the runner.
+typedef struct job_order {
+    const job_kind *kind;
+    const cJSON *params; // from kind_resolve_params()
+    job_input inputs[MAX_INPUTS];
+    job_output outputs[MAX_OUTPUTS + 1];
+    size_t output_count;
+
+    mmk_budget *budget;
+    double max_output_bytes; // of each file
+    bool durable;            // outputs are on the disk before the job is done
+    job_progress_fn *progress;
+    void *user;
+} job_order;
+
+// Limits that the command line and the service both take.
+extern const param_spec limit_params[];
+mmk_budget *budget_from_limits(const cJSON *limits);
+double output_bytes_from_limits(const cJSON *limits);
+
+typedef struct runner runner;
+
+runner *runner_create(const job_order *order);
+// Returns the result; or NULL, leaving no output behind, and runner_task() tells why.
+cJSON *runner_run(runner *run);
+// Any thread may cancel the task, until the runner is destroyed.
+mmk_task *runner_task(const runner *run);
+void runner_destroy(runner *run);

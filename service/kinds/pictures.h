@@ -1,0 +1,17 @@
+// Pictures that several kinds make.
+#pragma once
+
+#include "jobs/kind.h"
+
+#include <meshmark/voxel.h>
+
+// For a kind's table of parameters.
+#define UP_AXIS_PARAM                                                                              \
+    {                                                                                              \
+        "up_axis", PARAM_CHOICE, "Which way is up in pictures; auto is z for STL and else y",      \
+            .choices = (const char *const[]){"auto", "x", "y", "z", NULL}, .advanced = true,       \
+            .untimed = true                                                                        \
+    }
+
+bool write_grid_picture(job *work, const mmk_mesh *mesh, const mmk_grid *grid, FILE *file);
+bool write_mesh_picture(job *work, const mmk_mesh *mesh, FILE *file);

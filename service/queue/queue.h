@@ -1,0 +1,43 @@
+// Runs the jobs that wait in the store, so that their timings can be trusted.
+//
+// Timed jobs start in the order they came, each when the cores that it asks for are free. One more
+// thread serves the untimed lane at once; whatever overlaps there is marked as disturbed. All share
+// one memory budget.
+#pragma once
+
+#include "base/text.h"
+#include "data/folder.h"
+
+typedef struct job_event {
+    int64_t job;
+    const char *state;
+    const char *phase; // NULL unless it is running
+    double progress;
+} job_event;
+
+typedef struct queue_options {
+    data_folder *data;
+    int cores;
+    int max_queued;
+    mmk_budget *budget;
+    double max_output_bytes;
+    const char *machine; // for jobs that name none
+    void (*listener)(void *user, const job_event *event);
+    void *user;
+} queue_options;
+
+typedef struct queue queue;
+
+queue *queue_start(const queue_options *options, problem *trouble);
+// Interrupts the running jobs, which are run again at the next start.
+void queue_stop(queue *jobs);
+
+// Checks a request and queues its job. Returns its id and state.
+cJSON *queue_submit(queue *jobs, const cJSON *request, problem *trouble);
+// A queued job ends at once, and a running one soon; any other stays as it is.
+bool queue_cancel(queue *jobs, int64_t id, problem *trouble);
+bool queue_delete(queue *jobs, int64_t id, problem *trouble);
+// Adds `progress`, and `phase` if it is running, to a job's row.
+void queue_add_progress(queue *jobs, cJSON *row);
+// Tells of work outside the queue that is heavy enough to spoil the running jobs' timings.
+void queue_disturb(queue *jobs);

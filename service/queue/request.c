@@ -1,0 +1,211 @@
+#include "queue/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NAME_BYTES = 200, MAX_LABEL_BYTES = 4096 };
+
+static bool check_fields(const cJSON *request, problem *trouble) {
+    static const struct {
+        const char *name, *type;
+        cJSON_bool (*has_type)(const cJSON *value);
+    } fields[] = {
+        {"kind", "text", cJSON_IsString},        {"inputs", "an object", cJSON_IsObject},
+        {"params", "an object", cJSON_IsObject}, {"outputs", "a list of names", cJSON_IsArray},
+        {"label", "text", cJSON_IsString},       {"machine", "text", cJSON_IsString},
+    };
+    if (!cJSON_IsObject(request))
+        return refuse(trouble, PROBLEM_BAD_INPUT, "the body must be a JSON object");
+    for (const cJSON *field = request->child; field; field = field->next) {
+        size_t i = 0;
+        while (i < COUNT(fields) && !same_text(fields[i].name, field->string))
+            i++;
+        if (i == COUNT(fields))
+            return refuse(trouble, PROBLEM_BAD_INPUT, "unknown field \"%.100s\"", field->string);
+        if (!cJSON_IsNull(field) && !fields[i].has_type(field))
+            return refuse(trouble, PROBLEM_BAD_INPUT, "%s must be %s", field->string,
+                          fields[i].type);
+        if (cJSON_IsString(field) && strlen(field->valuestring) > MAX_LABEL_BYTES)
+            return refuse(trouble, PROBLEM_BAD_INPUT, "%s is longer than %d bytes", field->string,
+                          MAX_LABEL_BYTES);
+    }
+    return true;
+}
+
+static const job_kind *find_kind(const cJSON *request, problem *trouble) {
+    const char *name = json_text(request, "kind");
+    const job_kind *kind = kind_named(name);
+    if (!kind)
+        set_problem(trouble, PROBLEM_BAD_INPUT, "kind must be one of %s, not \"%.100s\"",
+                    join_names(kind_name_at, "").text, name ? name : "");
+    return kind;
+}
+
+static bool add_source(store *db, const input_spec *input, const cJSON *value, cJSON *sources,
+                       problem *trouble) {
+    const char *id = cJSON_GetStringValue(value);
+    if (!id)
+        return refuse(trouble, PROBLEM_BAD_INPUT,
+                      "inputs.%s must be a string: an uploaded file's id, or sample:NAME",
+                      input->name);
+    cJSON *source = cJSON_AddObjectToObject(sources, input->name);
+    cJSON_AddStringToObject(source, "id", id);
+    if (is_sample(id)) {
+        cJSON_AddStringToObject(source, "name", id);
+        return check_sample(input, id, trouble);
+    }
+    cJSON *file = stored(store_file(db, parse_id(id)), trouble);
+    if (cJSON_IsNull(file))
+        set_problem(trouble, PROBLEM_BAD_INPUT, "inputs.%s: there is no uploaded file \"%.100s\"",
+                    input->name, id);
+    bool exists = cJSON_IsObject(file);
+    json_add_copy(source, "name", json_get(file, "name"));
+    json_add_copy(source, "sha256", json_get(file, "sha256"));
+    cJSON_Delete(file);
+    return exists;
+}
+
+static bool add_sources(store *db, const job_kind *kind, const cJSON *given, cJSON *sources,
+                        problem *trouble) {
+    const cJSON *value;
+    cJSON_ArrayForEach (value, given) {
+        const input_spec *input = kind->inputs;
+        while (input->name && !same_text(input->name, value->string))
+            input++;
+        if (!input->name)
+            return refuse(trouble, PROBLEM_BAD_INPUT, "%s has no input called \"%.100s\"",
+                          kind->name, value->string);
+    }
+    for (const input_spec *input = kind->inputs; input->name; input++) {
+        value = json_get(given, input->name);
+        if (!value && !input->optional)
+            return refuse(trouble, PROBLEM_BAD_INPUT, "inputs.%s is missing", input->name);
+        if (value && !add_source(db, input, value, sources, trouble))
+            return false;
+    }
+    return true;
+}
+
+// An output's name becomes a file's name within the job's folder.
+static bool is_plain_name(const char *name) {
+    if (!name || !*name || *name == '.' || strlen(name) > MAX_NAME_BYTES)
+        return false;
+    for (; *name; name++)
+        if ((unsigned char)*name < ' ' || *name == '/' || *name == '\\')
+            return false;
+    return true;
+}
+
+static bool add_outputs(const job_kind *kind, const cJSON *given, cJSON *outputs,
+                        problem *trouble) {
+    if (cJSON_GetArraySize(given) > MAX_OUTPUTS)
+        return refuse(trouble, PROBLEM_BAD_INPUT, "outputs may have at most %d names", MAX_OUTPUTS);
+    const cJSON *item, *earlier;
+    cJSON_ArrayForEach (item, given) {
+        const char *name = cJSON_GetStringValue(item);
+        if (!is_plain_name(name))
+            return refuse(trouble, PROBLEM_BAD_INPUT,
+                          "outputs must be plain file names such as \"grid.npy\", not \"%s\"",
+                          param_to_text(item).text);
+        bool is_new = !same_text(name, PREVIEW_NAME);
+        if (is_new && !kind_output(kind, name, trouble))
+            return false;
+        cJSON_ArrayForEach (earlier, outputs)
+            is_new &= !same_text(earlier->valuestring, name);
+        if (is_new)
+            cJSON_AddItemToArray(outputs, cJSON_CreateString(name));
+    }
+    return true;
+}
+
+// A job is never given more threads than its lane has.
+static cJSON *resolve_params(const job_kind *kind, const cJSON *given, int cores,
+                             problem *trouble) {
+    int most = kind->untimed_lane ? 1 : cores;
+    cJSON *params = kind_resolve_params(kind, given, most, SPELL_JSON, trouble);
+    if (json_number(params, "threads") > most)
+        json_set(params, "threads", cJSON_CreateNumber(most));
+    return params;
+}
+
+static cJSON *store_request(const queue_options *service, const job_kind *kind,
+                            const cJSON *request, cJSON *const parts[3], problem *trouble) {
+    char *texts[3];
+    for (int i = 0; i < 3; i++)
+        texts[i] = json_print(parts[i]);
+    const char *machine = json_text(request, "machine");
+    store_new_job entry = {.kind = kind->name,
+                           .label = json_text(request, "label"),
+                           .machine = machine ? machine : service->machine,
+                           .params = texts[0],
+                           .sources = texts[1],
+                           .outputs = texts[2],
+                           .timed = !kind->untimed_lane};
+    cJSON *row = stored(store_add_job(service->data->db, &entry, service->max_queued), trouble);
+    for (int i = 0; i < 3; i++)
+        free(texts[i]);
+    if (!cJSON_IsNull(row))
+        return row;
+    cJSON_Delete(row);
+    set_problem(trouble, PROBLEM_BUSY, "the queue is full, with %d jobs (--max-queue)",
+                service->max_queued);
+    return NULL;
+}
+
+cJSON *request_enqueue(const queue_options *service, const cJSON *request, problem *trouble) {
+    const job_kind *kind = check_fields(request, trouble) ? find_kind(request, trouble) : NULL;
+    if (!kind)
+        return NULL;
+    cJSON *parts[3] = {resolve_params(kind, json_get(request, "params"), service->cores, trouble),
+                       cJSON_CreateObject(), cJSON_CreateArray()};
+    bool valid =
+        parts[0] &&
+        add_sources(service->data->db, kind, json_get(request, "inputs"), parts[1], trouble) &&
+        add_outputs(kind, json_get(request, "outputs"), parts[2], trouble);
+    cJSON *row = valid ? store_request(service, kind, request, parts, trouble) : NULL;
+    for (int i = 0; i < 3; i++)
+        cJSON_Delete(parts[i]);
+    return row;
+}
+
+static void add_artifact(stored_order *made, const path *folder, const char *name,
+                         const output_spec *format) {
+    size_t index = made->order.output_count++;
+    made->output_paths[index] = path_of("%s/%s", folder->text, name);
+    made->order.outputs[index] = (job_output){made->output_paths[index].text, name, format};
+}
+
+bool order_from_row(const queue_options *service, const cJSON *row, stored_order *made,
+                    problem *trouble) {
+    // The job may have been queued by an older release, or on more cores: check it again.
+    const job_kind *kind = find_kind(row, trouble);
+    made->params =
+        kind ? resolve_params(kind, json_get(row, "params"), service->cores, trouble) : NULL;
+    if (!made->params)
+        return false;
+    made->order = (job_order){.kind = kind,
+                              .params = made->params,
+                              .budget = service->budget,
+                              .max_output_bytes = service->max_output_bytes,
+                              .durable = true};
+    for (int i = 0; kind->inputs[i].name; i++) {
+        const cJSON *source = json_get(json_get(row, "sources"), kind->inputs[i].name);
+        made->order.inputs[i].name = json_text(source, "name");
+        if (!json_text(source, "sha256"))
+            continue;
+        made->input_paths[i] = data_content_path(service->data, json_text(source, "sha256"));
+        made->order.inputs[i].path = made->input_paths[i].text;
+    }
+
+    path folder = data_artifact_folder(service->data, parse_id(json_text(row, "id")));
+    const cJSON *name;
+    cJSON_ArrayForEach (name, json_get(row, "outputs")) {
+        const output_spec *format = kind_output(kind, name->valuestring, trouble);
+        if (!format)
+            return false;
+        add_artifact(made, &folder, name->valuestring, format);
+    }
+    add_artifact(made, &folder, PREVIEW_NAME, NULL);
+    remove_drafts(folder.text);
+    return make_folders(folder.text, trouble) && sync_folder(folder_of(folder.text).text, trouble);
+}

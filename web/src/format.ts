@@ -1,0 +1,38 @@
+import type { Job, Value } from "./api";
+
+const threeFigures = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const whole = new Intl.NumberFormat("en");
+
+export function seconds(time: number): string {
+  if (time >= 1) return `${threeFigures.format(time)} s`;
+  if (time >= 1e-3) return `${threeFigures.format(time * 1e3)} ms`;
+  return `${threeFigures.format(time * 1e6)} µs`;
+}
+
+export function bytes(count: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(count, 1)) / 10), 3);
+  return `${threeFigures.format(count / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+export function title(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+export function readable(value: Value | undefined): string {
+  if (value === null || value === undefined) return "none";
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "string") return value;
+  if (typeof value === "number") {
+    // Six figures, and never fewer than three decimals: map coordinates have seven before the point.
+    const figures = Math.max(6, Math.ceil(Math.log10(Math.abs(value))) + 3);
+    return Number.isInteger(value) ? whole.format(value) : `${+value.toPrecision(figures)}`;
+  }
+  if (Array.isArray(value)) return value.map(readable).join(", ") || "none";
+  return Object.entries(value)
+    .map(([key, item]) => `${key} ${readable(item)}`)
+    .join(" ");
+}
+
+export function jobTitle(job: Job): string {
+  return [job.kind, ...Object.values(job.sources).map((source) => source.name)].join(" ");
+}
