@@ -23,7 +23,7 @@ static void bin_part(void *context, size_t begin, size_t end, int worker) {
                          job->cursors + begin / job->part_size * job->stride};
     for (; begin < end && mmk_ok(job->task); begin += TRIANGLES_A_CHECK)
         MMK_DISPATCH(job->task, mmk_bin_range)
-        (&pass, begin, MMK_MIN(begin + TRIANGLES_A_CHECK, end));
+    (&pass, begin, MMK_MIN(begin + TRIANGLES_A_CHECK, end));
 }
 
 // Turns the counts into the places where each part's triangles go, and lists the tiles with any.

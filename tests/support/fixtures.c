@@ -1,0 +1,87 @@
+#include "support/fixtures.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const char *const test_meshes[] = {"meshes/stanford-bunny.obj",
+                                   "meshes/dragon_vrip_res3.ply",
+                                   "meshes/fandisk.obj",
+                                   "meshes/rocker-arm.off",
+                                   "meshes/spot.obj",
+                                   "meshes/cow.obj",
+                                   "meshes/teapot.obj",
+                                   "meshes/suzanne.obj",
+                                   "meshes/featuretype.STL",
+                                   "meshes/sponza.obj",
+                                   NULL};
+
+mmk_task *new_task(int threads, mmk_isa isa) {
+    return mmk_task_create(&(mmk_task_options){.threads = threads, .isa = isa});
+}
+
+int set_up_task(void **state) {
+    *state = new_task(3, mmk_best_isa());
+    return 0;
+}
+
+int tear_down_task(void **state) {
+    mmk_task_destroy(*state);
+    return 0;
+}
+
+// SplitMix64 (Steele, Lea and Flood, 2014).
+uint64_t random_bits(uint64_t *seed) {
+    uint64_t bits = *seed += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+double random_between(uint64_t *seed, double low, double high) {
+    return low + (high - low) * (double)(random_bits(seed) >> 11) * 0x1p-53;
+}
+
+mmk_vec3 random_point(uint64_t *seed, double low, double high) {
+    mmk_vec3 point;
+    for (int axis = 0; axis < 3; axis++)
+        point.at[axis] = random_between(seed, low, high);
+    return point;
+}
+
+mmk_mesh *load_bytes(mmk_task *task, const char *name, const void *bytes, size_t size) {
+    int file = memfd_create("mesh", 0);
+    assert_int_equal(write(file, bytes, size), size);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    mmk_mesh *mesh = mmk_mesh_load(task, path, name);
+    close(file);
+    return mesh;
+}
+
+mmk_mesh *load_text(mmk_task *task, const char *name, const char *text) {
+    return load_bytes(task, name, text, strlen(text));
+}
+
+mmk_mesh *mesh_of_corners(mmk_task *task, const mmk_vec3 *corners, size_t triangle_count) {
+    mmk_triangle *triangles = mmk_alloc(task, triangle_count, sizeof *triangles);
+    for (uint32_t t = 0; t < triangle_count; t++)
+        triangles[t] = (mmk_triangle){{3 * t, 3 * t + 1, 3 * t + 2}};
+    mmk_mesh *mesh = mmk_mesh_create(task, corners, 3 * triangle_count, triangles, triangle_count);
+    mmk_free(triangles);
+    return mesh;
+}
+
+mmk_mesh *load_test_data(mmk_task *task, const char *name) {
+    const char *folder = getenv("MESHMARK_TEST_DATA");
+    if (!folder)
+        skip();
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    mmk_mesh *mesh = mmk_mesh_load(task, path, name);
+    if (!mesh)
+        fail_msg("%s", mmk_task_error(task));
+    return mesh;
+}

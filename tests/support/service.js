@@ -1,0 +1,105 @@
+// A real service on a free loopback port.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { program, scratchFolder } from "./program.js";
+
+export const triangle = "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n";
+
+export const smallJob = (params = {}, more = {}) => ({
+  kind: "voxelize",
+  inputs: { mesh: "sample:cube" },
+  params: { resolution: 8, ...params },
+  ...more,
+});
+
+// Runs for minutes, unless it is cancelled.
+export const longJob = (params = {}) => ({
+  kind: "voxelize",
+  inputs: { mesh: "sample:knot" },
+  params: { resolution: 512, mode: "surface", method: "overlap", repeat: 10000, ...params },
+});
+
+export async function until(condition) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(10)) {
+    const value = await condition();
+    if (value) return value;
+  }
+  assert.fail(`timed out: ${condition}`);
+}
+
+class Service {
+  constructor(child, url, data, token) {
+    Object.assign(this, { child, url, data, api: `${url}api/v1` });
+    this.headers = token ? { authorization: `Bearer ${token}` } : {};
+  }
+
+  fetch(path, options = {}) {
+    return fetch(this.api + path, { ...options, headers: { ...this.headers, ...options.headers } });
+  }
+
+  async json(path, options, status = 200) {
+    const response = await this.fetch(path, options);
+    const text = await response.text();
+    assert.equal(response.status, status, text);
+    return text && JSON.parse(text);
+  }
+
+  upload(name, body) {
+    return this.json(`/files?name=${encodeURIComponent(name)}`, { method: "POST", body }, 201);
+  }
+
+  async submit(job) {
+    return (await this.json("/jobs", { method: "POST", body: JSON.stringify(job) }, 202)).id;
+  }
+
+  job(id, wait = 0) {
+    return this.json(`/jobs/${id}?wait=${wait}`);
+  }
+
+  async run(job) {
+    return this.job(await this.submit(job), 120);
+  }
+
+  async started(job) {
+    const id = await this.submit(job);
+    await until(async () => (await this.job(id)).state === "running");
+    return id;
+  }
+
+  async cancel(id) {
+    await this.json(`/jobs/${id}/cancel`, { method: "POST" });
+    return this.job(id, 60);
+  }
+
+  // A clean stop must end with status 0, which also catches what sanitizers find.
+  async stop(signal = "SIGTERM") {
+    if (this.child.exitCode === null && this.child.signalCode === null) {
+      this.child.kill(signal);
+      await once(this.child, "exit");
+    }
+    if (this.child.signalCode !== "SIGKILL") assert.equal(this.child.exitCode, 0);
+  }
+}
+
+export async function startService({ data = scratchFolder(), token, flags = [] } = {}) {
+  const words = ["serve", "--port", "0", "--data", data, ...flags.map(String)];
+  const child = spawn(program, words, {
+    stdio: ["ignore", "pipe", "inherit"],
+    env: { ...process.env, MESHMARK_TOKEN: token ?? "" },
+  });
+  const [greeting] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
+  return new Service(child, /http:\S+/.exec(greeting)[0], data, token);
+}
+
+// A test's body that is given a service of its own.
+export const withService = (body, options) => async () => {
+  const service = await startService(options);
+  try {
+    await body(service);
+  } finally {
+    await service.stop();
+  }
+};

@@ -1,0 +1,117 @@
+// Welding, edges, components, area and volume.
+#include "support/fixtures.h"
+
+static mmk_mesh_report inspect(mmk_task *task, const mmk_mesh *mesh) {
+    mmk_mesh_report report;
+    bool agrees = false;
+    assert_true(mmk_mesh_inspect(task, mesh, &report));
+    assert_true(mmk_check_mesh_report(task, mesh, &report, &agrees) && agrees);
+    return report;
+}
+
+static void cube_corners(mmk_task *task, mmk_vec3 offset, mmk_vec3 corners[36]) {
+    const mmk_mesh *cube = mmk_mesh_sample(task, "cube");
+    for (size_t i = 0; i < 36; i++)
+        corners[i] = mmk_add(cube->vertices[cube->triangles[i / 3].corner[i % 3]], offset);
+}
+
+static void samples_are_closed_and_face_outwards(void **state) {
+    for (size_t i = 0; mmk_mesh_sample_name(i); i++) {
+        const mmk_mesh *mesh = mmk_mesh_sample(*state, mmk_mesh_sample_name(i));
+        mmk_mesh_report report = inspect(*state, mesh);
+        double signed_volume = 0;
+        for (size_t t = 0; t < mesh->triangle_count; t++) {
+            mmk_vec3 p[3];
+            mmk_mesh_corners(mesh, t, p);
+            signed_volume += mmk_dot(p[0], mmk_cross(p[1], p[2])) / 6;
+        }
+        assert_true(report.watertight);
+        assert_int_equal(report.components, 1);
+        assert_near(report.volume, signed_volume, 1e-9);
+    }
+}
+
+static void area_and_volume_match_closed_forms(void **state) {
+    mmk_mesh_report sphere = inspect(*state, mmk_mesh_sample(*state, "sphere"));
+    assert_near(sphere.area, 4 * M_PI, 0.01);
+    assert_near(sphere.volume, 4 * M_PI / 3, 0.01);
+    assert_near(inspect(*state, mmk_mesh_sample(*state, "torus")).volume, 2 * M_PI * M_PI * 0.16,
+                0.01);
+}
+
+static void a_far_cube_with_a_flipped_face_keeps_its_volume(void **state) {
+    mmk_vec3 corners[36];
+    cube_corners(*state, mmk_vec(5e6, 4e6, 0), corners);
+    mmk_vec3 swapped = corners[0];
+    corners[0] = corners[1];
+    corners[1] = swapped;
+    assert_near(inspect(*state, mesh_of_corners(*state, corners, 12)).volume, 1, 1e-12);
+}
+
+static void defects_are_counted(void **state) {
+    mmk_vec3 corners[72];
+    cube_corners(*state, mmk_vec(0, 0, 0), corners);
+    cube_corners(*state, mmk_vec(3, 0, 0), corners + 36);
+    mmk_mesh_report holed = inspect(*state, mesh_of_corners(*state, corners, 23));
+    assert_false(holed.watertight);
+    assert_int_equal(holed.open_edges, 3);
+    assert_int_equal(holed.components, 2);
+
+    cube_corners(*state, mmk_vec(1, 1, 0), corners + 36);
+    mmk_mesh_report hinged = inspect(*state, mesh_of_corners(*state, corners, 24));
+    assert_false(hinged.watertight);
+    assert_int_equal(hinged.non_manifold_edges, 1);
+    assert_int_equal(hinged.components, 1);
+}
+
+// Each triangle is a point, a twin just inside the tolerance, and one just outside it.
+static void welding_keeps_to_its_tolerance(void **state) {
+    enum { COUNT = 30000 };
+    static mmk_vec3 corners[3 * COUNT] = {{{0, 0, 0}}, {{1, 0, 0}}, {{0, 1, 1}}};
+    uint64_t seed = 5;
+    for (size_t i = 3; i < MMK_COUNT(corners); i += 3) {
+        corners[i] = random_point(&seed, 0.1, 0.9);
+        corners[i + 1] = mmk_add(corners[i], random_point(&seed, -0.99e-9, 0.99e-9));
+        corners[i + 2] = mmk_add(corners[i], mmk_vec(0, 2.1e-9, 0));
+    }
+    const mmk_mesh *mesh = mesh_of_corners(*state, corners, COUNT);
+    assert_int_equal(mesh->welded_vertices, COUNT - 1);
+    for (size_t t = 1; t < COUNT; t++)
+        assert_int_equal(mesh->triangles[t].corner[0], mesh->triangles[t].corner[1]);
+
+    mmk_task *serial = new_task(1, MMK_ISA_BASELINE);
+    assert_int_equal(mmk_mesh_digest(mesh_of_corners(serial, corners, COUNT)),
+                     mmk_mesh_digest(mesh));
+    mmk_task_destroy(serial);
+}
+
+static void unused_vertices_do_not_stretch_the_box(void **state) {
+    const mmk_mesh *mesh = load_text(
+        *state, "a.obj", "v 9e9 0 0\nv 5000000.001 0 0\nv 5000000.002 0 0\nv 5e6 1 0\nf 2 3 4\n");
+    assert_int_equal(mesh->unused_vertices, 1);
+    assert_int_equal(mesh->vertex_count, 3);
+    assert_near(mesh->bounds.max.x, 5000000.002, 0);
+}
+
+static void public_meshes_have_their_known_defects(void **state) {
+    assert_int_equal(
+        inspect(*state, load_test_data(*state, "meshes/stanford-bunny.obj")).open_edges, 223);
+    assert_int_equal(inspect(*state, load_test_data(*state, "meshes/teapot.obj")).open_edges, 160);
+    assert_true(inspect(*state, load_test_data(*state, "meshes/featuretype.STL")).watertight);
+    assert_true(inspect(*state, load_test_data(*state, "formats/tristrips.ply")).watertight);
+    assert_near(inspect(*state, load_test_data(*state, "formats/rhino-continuation.obj")).area,
+                721.421, 1e-3);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        task_test(samples_are_closed_and_face_outwards),
+        task_test(area_and_volume_match_closed_forms),
+        task_test(a_far_cube_with_a_flipped_face_keeps_its_volume),
+        task_test(defects_are_counted),
+        task_test(welding_keeps_to_its_tolerance),
+        task_test(unused_vertices_do_not_stretch_the_box),
+        task_test(public_meshes_have_their_known_defects),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
