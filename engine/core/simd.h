@@ -12,6 +12,8 @@
 #include <string.h>
 #ifdef __AVX2__
 #include <immintrin.h>
+#elif defined __SSE2__
+#include <emmintrin.h>
 #endif
 
 #ifndef MMK_KERNEL_SUFFIX
@@ -39,6 +41,7 @@ typedef double f64x4 __attribute__((vector_size(32)));
 typedef uint64_t u64x4 __attribute__((vector_size(32)));
 typedef float f32x4 __attribute__((vector_size(16)));
 typedef int32_t i32x4 __attribute__((vector_size(16)));
+typedef int16_t i16x8 __attribute__((vector_size(16)));
 typedef double f64x2 __attribute__((vector_size(16)));
 typedef uint64_t u64x2 __attribute__((vector_size(16)));
 
@@ -151,6 +154,14 @@ MMK_INLINE f64x4 f64x4_min(f64x4 a, f64x4 b) {
 
 MMK_INLINE f64x4 f64x4_max(f64x4 a, f64x4 b) {
     return MMK_PICK(f64x4, f64x2, u64x2, _mm256_max_pd(a, b), x > y);
+}
+
+MMK_INLINE i16x8 i16x8_min(i16x8 a, i16x8 b) {
+#ifdef __SSE2__
+    return (i16x8)_mm_min_epi16((__m128i)a, (__m128i)b);
+#else
+    return ((a < b) & a) | (~(a < b) & b);
+#endif
 }
 
 MMK_INLINE f32x8 f32x8_clamp(f32x8 value, float low, float high) {

@@ -87,7 +87,7 @@ static inline const char *mmk_scan_integer(const char *at, int64_t *value) {
 
 // Reads a word as a correctly rounded double, which may be infinite or NaN. The decimal mark may be
 // a comma, as some exporters write it in some locales.
-const char *mmk_scan_real(const char *at, double *value);
+const char *mmk_scan_real(const char *start, double *value);
 
 static inline const char *mmk_skip_byte_order_mark(const char *at) {
     return at + (memcmp(at, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);

@@ -46,7 +46,7 @@ MMK_INLINE f32x8 openness(const mmk_relief *relief, const float *depth) {
         f32x8 other = f32x8_clamp(behind(relief, depth, tap, -1), -4 * reach, 2 * reach);
         shade += f32x8_clamp((one + other) * (-0.5f / reach) - 0.06f, 0, 0.8f);
     }
-    return 1 - shade * (0.85f / MMK_COUNT(hollow_taps));
+    return 1 - shade * 0.07f;
 }
 
 // From a cool shadow, through the material's colour, to a warm highlight.

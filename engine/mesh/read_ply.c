@@ -78,7 +78,7 @@ static inline double decode(const char *at, ply_type type, ply_encoding encoding
         float single;
         double real;
     } value;
-    memcpy(&value.bits, at, sizeof value.bits);
+    memcpy(&value, at, sizeof value);
     if (encoding == PLY_BIG_ENDIAN)
         value.bits = __builtin_bswap64(value.bits) >> (64 - 8 * ply_type_bytes(type));
     if (type == PLY_FLOAT32)

@@ -16,6 +16,12 @@ typedef struct binning {
     size_t stride; // between the parts' cursors
 } binning;
 
+static void box_vertices(void *context, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const binning *job = context;
+    MMK_DISPATCH(job->task, mmk_box_vertices)(&(mmk_bin_pass){job->bins}, begin, end);
+}
+
 static void bin_part(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
     const binning *job = context;
@@ -80,10 +86,13 @@ mmk_bins *mmk_bin_triangles(mmk_task *task, const mmk_mesh *mesh, const mmk_latt
     job.part_count = mmk_ceil_div(triangles, job.part_size);
     job.places = mmk_alloc(task, triangles, sizeof *job.places);
     job.cursors = mmk_alloc_zeroed(task, job.part_count * job.stride, sizeof *job.cursors);
+    bins->vertex_boxes = mmk_alloc(task, mesh->vertex_count, sizeof *bins->vertex_boxes);
 
-    mmk_progress_span(task, 0, 0.7);
-    if (!job.places || !job.cursors ||
-        !mmk_parallel_for(task, triangles, job.part_size, bin_part, &job) || !lay_out(&job))
+    mmk_progress_span(task, 0, 0.3);
+    if (!mmk_parallel_for(task, mesh->vertex_count, 4096, box_vertices, &job))
+        return NULL;
+    mmk_progress_span(task, 0.3, 0.7);
+    if (!mmk_parallel_for(task, triangles, job.part_size, bin_part, &job) || !lay_out(&job))
         return NULL;
     mmk_progress_span(task, 0.7, 1);
     if (!mmk_parallel_for(task, triangles, job.part_size, bin_part, &job))
@@ -96,6 +105,7 @@ mmk_bins *mmk_bin_triangles(mmk_task *task, const mmk_mesh *mesh, const mmk_latt
 void mmk_bins_free(mmk_bins *bins) {
     if (!bins)
         return;
+    mmk_free(bins->vertex_boxes);
     mmk_free(bins->triangles);
     mmk_free(bins->occupied);
     mmk_free(bins);

@@ -7,6 +7,7 @@
 
 // The most columns, and rows, in the boxes of triangles that are drawn side by side.
 enum { SMALL_COLUMNS = 25, SMALL_ROWS = 8 };
+enum { SIFTED_AT_ONCE = 512 };
 
 // The voxels of the even lanes' columns, and of the odd lanes'.
 MMK_INLINE void masks_of(columns row, u64x4 masks[2]) {
@@ -66,11 +67,31 @@ MMK_INLINE void draw_batch(const outlines *shape, int count, mmk_canvas *canvas)
             sweep_triangle(shape, lane, draw_row, canvas);
 }
 
-void MMK_KERNEL(mmk_draw_columns)(const mmk_drawing *drawing, mmk_canvas *canvas) {
-    cell_frame frame = frame_of(drawing->lattice, 1, drawing->corner, drawing->size);
-    for (size_t first = 0; first < drawing->count; first += 8) {
-        int count = (int)MMK_MIN(drawing->count - first, 8);
-        const uint32_t *batch = drawing->triangles + first;
+// Triangles smaller than a voxel mostly need no outline. One whose box is one or two voxels touches
+// them all, and is drawn here; one whose box is drawn already can add nothing. Returns whether the
+// triangle is dealt with, without a branch between those cases, which could not be predicted.
+MMK_INLINE bool sift(mmk_voxel_box box, i16x8 corner, i16x8 size, mmk_canvas *canvas) {
+    i16x8 local = (box ^ MMK_LAST_LANES) - corner;
+    u64x2 outside = (u64x2)((local | (size - 1 - local)) >> 15);
+    uint64_t first = ((u64x2)local)[0], spans = ((u64x2)local)[1] - first; // 16 bits an axis
+    if (outside[0] | outside[1] | (spans & ~(uint64_t)0x100010001))
+        return false;
+    size_t wide = spans & 1;
+    uint64_t *near = canvas->columns + (uint16_t)(first >> 16) * MMK_TILE + (uint16_t)first;
+    uint64_t *far = near + (spans >> 16 & 1) * MMK_TILE + wide;
+    uint64_t voxels = (1 + 2 * (spans >> 32)) << (first >> 32);
+    uint64_t certain = voxels & -(uint64_t)((spans & (spans - 1)) == 0);
+    uint64_t drawn = *near & *far & *(near + wide) & *(far - wide);
+    *near |= certain;
+    *far |= certain;
+    return !(voxels & ~(drawn | certain));
+}
+
+static void draw_outlined(const mmk_mesh *mesh, const uint32_t *triangles, size_t total,
+                          const cell_frame *frame, mmk_canvas *canvas) {
+    for (size_t first = 0; first < total; first += 8) {
+        int count = (int)MMK_MIN(total - first, 8);
+        const uint32_t *batch = triangles + first;
         uint32_t padded[8];
         if (count < 8) {
             for (int lane = 0; lane < 8; lane++)
@@ -79,7 +100,34 @@ void MMK_KERNEL(mmk_draw_columns)(const mmk_drawing *drawing, mmk_canvas *canvas
         }
         outlines shape;
         for (int half = 0; half < 2; half++)
-            outline_four(&shape, half, drawing->mesh, batch + 4 * half, &frame);
+            outline_four(&shape, half, mesh, batch + 4 * half, frame);
         draw_batch(&shape, count, canvas);
+    }
+}
+
+void MMK_KERNEL(mmk_draw_columns)(const mmk_drawing *drawing, mmk_canvas *canvas) {
+    const mmk_mesh mesh = *drawing->mesh;
+    const cell_frame frame = frame_of(drawing->lattice, 1, drawing->corner, drawing->size);
+    if (!drawing->is_fine) {
+        draw_outlined(&mesh, drawing->triangles, drawing->count, &frame, canvas);
+        return;
+    }
+    const int *at = drawing->corner, *extent = drawing->size;
+    const i16x8 corner = {at[0], at[1], at[2], 0, at[0], at[1], at[2], 0};
+    const i16x8 size = {extent[0], extent[1], extent[2], 1, extent[0], extent[1], extent[2], 1};
+    for (size_t first = 0; first < drawing->count; first += SIFTED_AT_ONCE) {
+        const uint32_t *triangles = drawing->triangles + first;
+        size_t count = 0, total = MMK_MIN(drawing->count - first, SIFTED_AT_ONCE);
+        // Gathered in a loop of their own, the boxes' cache misses overlap.
+        mmk_voxel_box boxes[SIFTED_AT_ONCE];
+        for (size_t i = 0; i < total; i++)
+            boxes[i] = mmk_triangle_box(drawing->vertex_boxes, mesh.triangles[triangles[i]]);
+        uint32_t left[SIFTED_AT_ONCE];
+        uint8_t dealt_with[SIFTED_AT_ONCE];
+        for (size_t i = 0; i < total; i++)
+            dealt_with[i] = sift(boxes[i], corner, size, canvas);
+        for (size_t i = 0; i < total; count += !dealt_with[i++])
+            left[count] = triangles[i];
+        draw_outlined(&mesh, left, count, &frame, canvas);
     }
 }

@@ -62,7 +62,7 @@ bool mmk_grid_store(mmk_task *task, mmk_grid *grid, size_t tile, mmk_canvas *can
 
 // From the coordinates of a tile; and back, to those of its first voxel.
 static inline size_t mmk_tile_index(const mmk_tiling *tiling, int x, int y, int z) {
-    return (size_t)((x * tiling->tiles[1] + y) * tiling->tiles[2] + z);
+    return (unsigned)((x * tiling->tiles[1] + y) * tiling->tiles[2] + z);
 }
 
 static inline void mmk_tile_corner(const mmk_tiling *tiling, size_t tile, int corner[3]) {

@@ -47,10 +47,6 @@ MMK_INLINE cell_frame frame_of(const mmk_lattice *lattice, int cell_voxels, cons
                         .scale = 1 / (lattice->voxel_size * cell_voxels)};
 }
 
-MMK_INLINE f64x4 in_cells(const cell_frame *frame, f64x4 point) {
-    return (point - frame->origin) * frame->scale - frame->shift;
-}
-
 MMK_INLINE f64x4 least_of(f64x4 a, f64x4 b, f64x4 c) {
     return f64x4_min(f64x4_min(a, b), c);
 }

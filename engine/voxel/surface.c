@@ -24,11 +24,13 @@ mmk_drawing mmk_drawing_of(const mmk_task *task, const mmk_bins *bins, const mmk
     mmk_drawing drawing = {.task = task,
                            .mesh = bins->mesh,
                            .lattice = &bins->tiling.lattice,
+                           .vertex_boxes = bins->vertex_boxes,
                            .triangles = bin->triangles,
                            .count = bin->count};
     mmk_tile_corner(&bins->tiling, bin->tile, drawing.corner);
     for (int axis = 0; axis < 3; axis++)
         drawing.size[axis] = MMK_MIN(drawing.lattice->dims[axis] - drawing.corner[axis], MMK_TILE);
+    drawing.is_fine = bin->count > (size_t)drawing.size[0] * drawing.size[1] * 3;
     return drawing;
 }
 

@@ -9,10 +9,12 @@ typedef struct mmk_drawing {
     const mmk_task *task;
     const mmk_mesh *mesh;
     const mmk_lattice *lattice;
+    const mmk_voxel_box *vertex_boxes;
     int corner[3]; // the tile's first voxel
     int size[3];   // 64, or less at the lattice's end; nothing may be drawn beyond it
     const uint32_t *triangles;
     size_t count;
+    bool is_fine; // the whole tile has so many triangles that most must be smaller than a voxel
 } mmk_drawing;
 
 mmk_drawing mmk_drawing_of(const mmk_task *task, const mmk_bins *bins, const mmk_bin *bin);

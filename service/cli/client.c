@@ -16,8 +16,9 @@
     X(easy_init)                                                                                   \
     X(easy_cleanup)                                                                                \
     X(easy_reset)                                                                                  \
-    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_strerror) X(easy_escape) X(free)         \
-        X(slist_append) X(slist_free_all)
+    X(easy_setopt)                                                                                 \
+    X(easy_perform)                                                                                \
+    X(easy_getinfo) X(easy_strerror) X(easy_escape) X(free) X(slist_append) X(slist_free_all)
 
 struct client {
 #define DECLARE(name) __typeof__(&curl_##name) name; /* NOLINT: a declarator */

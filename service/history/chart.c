@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 760, HEIGHT = 300, LEFT = 72, RIGHT = 740, TOP = 66, BOTTOM = 262 };
+enum { WIDTH = 760, HEIGHT = 300, LEFT = 72, RIGHT = 740, TOP = 62, BOTTOM = 248 };
 enum { MOST_LABELS = 7 };
 
 static void sample_range(const cJSON *point, double *least, double *greatest) {
@@ -72,16 +72,25 @@ static void draw_point(FILE *out, const cJSON *point, double x, const svg_scale 
                 .text);
 }
 
-void write_history_chart(FILE *out, const cJSON *series, const cJSON *points) {
-    const char *name = json_text(series, "name");
-    int count = cJSON_GetArraySize(points), index = 0;
-    svg_begin(out, WIDTH, HEIGHT, name);
-    svg_text(out, 16, 24, "heading", "start", shortened(name, 96).text);
+// A job's series is named by its kind and inputs, and then its parameters.
+static void draw_heading(FILE *out, const cJSON *series) {
+    const char *name = json_text(series, "name"), *params = NULL;
+    const cJSON *first = json_get(series, "params") ? json_get(series, "params")->child : NULL;
+    if (first)
+        params = strstr(name, phrase_of(" %s=", first->string).text);
+    phrase subject = phrase_of("%.*s", params ? (int)(params - name) : 200, name);
+    svg_text(out, 16, 22, "heading", "start", shortened(subject.text, 76).text);
+    svg_text(out, 16, 40, "note", "start", shortened(params ? params + 1 : "", 104).text);
     svg_text(
-        out, 16, 43, "note", "start",
+        out, 16, HEIGHT - 10, "note", "start",
         phrase_of("Median of build + run, on %s", shortened(json_text(series, "machine"), 56).text)
             .text);
+}
 
+void write_history_chart(FILE *out, const cJSON *series, const cJSON *points) {
+    int count = cJSON_GetArraySize(points), index = 0;
+    svg_begin(out, WIDTH, HEIGHT, json_text(series, "name"));
+    draw_heading(out, series);
     svg_scale times = draw_time_axis(out, points), runs = {-0.5, count - 0.5, 1, LEFT, RIGHT};
     bool any_disturbed = false;
     const cJSON *point;
@@ -98,8 +107,8 @@ void write_history_chart(FILE *out, const cJSON *series, const cJSON *points) {
         any_disturbed |= json_flag(point, "disturbed");
     }
     if (any_disturbed) {
-        svg_dot(out, RIGHT - 148, 39, "disturbed", "Disturbed");
-        svg_text(out, RIGHT - 138, 43, "note", "start", "other work ran beside it");
+        svg_dot(out, RIGHT - 148, HEIGHT - 14, "disturbed", "Disturbed");
+        svg_text(out, RIGHT - 138, HEIGHT - 10, "note", "start", "other work ran beside it");
     }
     svg_end(out);
 }

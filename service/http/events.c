@@ -92,8 +92,8 @@ void hub_destroy(event_hub *hub) {
     free(hub);
 }
 
-void hub_publish(void *argument, const job_event *event) {
-    event_hub *hub = argument;
+void hub_publish(void *user, const job_event *event) {
+    event_hub *hub = user;
     bool has_ended = !same_text(event->state, "queued") && !same_text(event->state, "running");
     phrase phase = event->phase ? phrase_of("\"%s\"", event->phase) : phrase_of("null");
     pthread_mutex_lock(&hub->lock);

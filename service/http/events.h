@@ -12,8 +12,8 @@ event_hub *hub_create(void);
 void hub_close(event_hub *hub);
 void hub_destroy(event_hub *hub);
 
-// A listener for the queue.
-void hub_publish(void *hub, const job_event *event);
+// A listener for the queue, whose `user` is the hub.
+void hub_publish(void *user, const job_event *event);
 
 // A connection's place among those that wait.
 typedef struct waiter {

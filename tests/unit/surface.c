@@ -148,6 +148,21 @@ static void random_triangles_are_covered_exactly(void **state) {
     }
 }
 
+// Enough of them for the path that sifts out tiny triangles, some across the edge of the grid.
+static void tiny_triangles_are_covered_exactly(void **state) {
+    enum { COUNT = 20000 };
+    const mmk_lattice lattice = {{70, 20, 400}, {{0, 0, 0}}, 1};
+    static mmk_vec3 corners[3 * COUNT];
+    uint64_t seed = 7;
+    for (size_t t = 0; t < COUNT; t++) {
+        mmk_vec3 centre = random_point(&seed, -0.02, 1.02);
+        centre = mmk_vec(70 * centre.x, 20 * centre.y, 66 * centre.z);
+        for (int i = 0; i < 3; i++)
+            corners[3 * t + i] = mmk_add(centre, random_point(&seed, -0.4, 0.4));
+    }
+    assert_methods_right(*state, mesh_of_corners(*state, corners, COUNT), &lattice);
+}
+
 static void public_meshes_are_covered_exactly(void **state) {
     for (const char *const *name = test_meshes; *name; name++) {
         mmk_mesh *mesh = load_test_data(*state, *name);
@@ -243,6 +258,7 @@ static void full_bricks_are_kept(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         task_test(random_triangles_are_covered_exactly),
+        task_test(tiny_triangles_are_covered_exactly),
         task_test(public_meshes_are_covered_exactly),
         task_test(the_longest_grid_is_covered_exactly),
         cmocka_unit_test(threads_and_instruction_sets_agree),
