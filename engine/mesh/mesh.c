@@ -31,9 +31,33 @@ mmk_mesh *mmk_mesh_create(mmk_task *task, const mmk_vec3 *vertices, size_t verte
     return mmk_soup_weld(&soup);
 }
 
+const mmk_unit *mmk_unit_named(const char *name) {
+    static const mmk_unit units[] = {{"um", 1e-6}, {"mm", 1e-3},   {"cm", 1e-2},
+                                     {"m", 1},     {"in", 0.0254}, {"ft", 0.3048}};
+    for (size_t i = 0; i < MMK_COUNT(units); i++)
+        if (strcmp(units[i].name, name) == 0)
+            return &units[i];
+    return NULL;
+}
+
+const char *mmk_mesh_part_name(const mmk_mesh *mesh, size_t triangle) {
+    for (size_t low = 0, high = mesh->part_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const mmk_mesh_part *part = &mesh->parts[middle];
+        if (triangle < part->first)
+            high = middle;
+        else if (triangle >= part->first + part->count)
+            low = middle + 1;
+        else
+            return part->name;
+    }
+    return NULL;
+}
+
 void mmk_mesh_free(mmk_mesh *mesh) {
     if (!mesh)
         return;
+    mmk_free(mesh->parts);
     mmk_free(mesh->vertices);
     mmk_free(mesh->triangles);
     mmk_free(mesh);

@@ -69,7 +69,7 @@ static inline speck speck_of(const welder *weld, size_t vertex) {
     return place;
 }
 
-static inline size_t home_slot(const welder *weld, uint32_t x, uint32_t y, uint32_t z) {
+static inline size_t home_slot(const welder *weld, uint64_t x, uint64_t y, uint64_t z) {
     uint64_t hash = x * 0x9e3779b97f4a7c15 + y * 0xc2b2ae3d27d4eb4f + z * 0x165667b19e3779f9;
     hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9;
     return hash >> 32 & weld->table_mask;

@@ -117,7 +117,7 @@ static int finish(const cJSON *result, const job_order *order, bool as_json) {
     }
     const cJSON *findings = json_get(result, "verify");
     if (!findings || json_flag(findings, "ok") || json_flag(findings, "approximate"))
-        return EXIT_DONE;
+        return json_flag(result, "gate_tripped") ? EXIT_GATE : EXIT_DONE;
     return complain(&(problem){PROBLEM_FAILED, "the answer differs from the reference's"});
 }
 

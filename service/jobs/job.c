@@ -5,7 +5,10 @@
 #include <string.h>
 
 mmk_mesh *job_load_mesh(job *work, int input) {
-    const job_input *source = &work->inputs[input];
+    return job_load_mesh_from(work, &work->inputs[input]);
+}
+
+mmk_mesh *job_load_mesh_from(job *work, const job_input *source) {
     return source->path ? mmk_mesh_load(work->task, source->path, source->name)
                         : mmk_mesh_sample(work->task, source->name + strlen(SAMPLE_PREFIX));
 }

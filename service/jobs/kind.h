@@ -72,6 +72,7 @@ struct job {
     void *state;             // the kind's own; starts as zeros
     cJSON *summary, *warnings;
     uint64_t digest;
+    bool gate_tripped; // the user asked to be stopped by this answer: exit status 3
 };
 
 // ---- For kinds
@@ -85,6 +86,7 @@ static inline bool job_chose(const job *work, const char *name, const char *choi
 }
 
 mmk_mesh *job_load_mesh(job *work, int input);
+mmk_mesh *job_load_mesh_from(job *work, const job_input *source);
 __attribute__((format(printf, 2, 3))) void job_warn(job *work, const char *format, ...);
 
 // ---- The table of kinds

@@ -141,6 +141,8 @@ static cJSON *make_result(runner *run) {
     cJSON_AddStringToObject(result, "digest", phrase_of("%016" PRIx64, work->digest).text);
     if (run->findings)
         json_add_copy(result, "verify", run->findings);
+    if (work->gate_tripped)
+        cJSON_AddTrueToObject(result, "gate_tripped");
     json_add_copy(result, "warnings", work->warnings);
     cJSON_AddNumberToObject(result, "peak_memory_bytes", (double)mmk_task_peak_bytes(work->task));
 

@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { result } from "../support/program.js";
+import { result, scratchFile } from "../support/program.js";
 
 const figures = (value) => Number(value.toPrecision(3)).toLocaleString("en");
 export const ms = (seconds) => `${figures(seconds * 1e3)} ms`;
@@ -55,6 +55,17 @@ export function runAdapter(command, ...words) {
     if (!(fastest[row.run_name]?.seconds < seconds)) fastest[row.run_name] = { ...row, seconds };
   }
   return fastest;
+}
+
+// Compiles an adapter in C or C++, and returns the program. Peers from conda-forge are found too.
+export function buildAdapter(name, ...flags) {
+  const [program, peers] = [scratchFile("adapter"), process.env.MESHMARK_PEERS];
+  const search = ["-idirafter", `${peers}/include`, `-L${peers}/lib`, `-Wl,-rpath,${peers}/lib`];
+  const words = ["-O3", "-march=native", "-DNDEBUG", peerSource(name), "-o", program];
+  execFileSync(name.endsWith(".c") ? "cc" : "c++", [...words, ...search, ...flags], {
+    stdio: "inherit",
+  });
+  return program;
 }
 
 export const runPythonAdapter = (name, ...words) =>

@@ -11,6 +11,20 @@ typedef struct mmk_triangle {
     uint32_t corner[3];
 } mmk_triangle;
 
+// A run of triangles that the file gives a name. One name may have several runs.
+typedef struct mmk_mesh_part {
+    const char *name;
+    size_t first, count;
+} mmk_mesh_part;
+
+typedef struct mmk_unit {
+    const char *name; // "mm"
+    double metres;
+} mmk_unit;
+
+// um, mm, cm, m, in or ft; NULL for any other.
+const mmk_unit *mmk_unit_named(const char *name);
+
 // Never changed once made, so threads share it freely. It has at least one triangle, in the file's
 // order; every vertex is finite and used; vertices within 1e-9 of the longest side are joined.
 typedef struct mmk_mesh {
@@ -18,7 +32,10 @@ typedef struct mmk_mesh {
     mmk_triangle *triangles;
     size_t vertex_count, triangle_count;
     mmk_box bounds;
+    mmk_mesh_part *parts; // in the triangles' order; those in none have no name
+    size_t part_count;
 
+    const mmk_unit *unit;   // NULL unless the file states one
     const char *format;     // "obj", "stl", ...; "generated" if it came from no file
     int up_axis;            // the format's custom, for pictures: 1 (y) or 2 (z)
     size_t unused_vertices; // dropped, since no face uses them
@@ -35,6 +52,9 @@ bool mmk_has_extension(const char *name, const char *extension);
 // Copies, checks and welds the caller's arrays.
 mmk_mesh *mmk_mesh_create(mmk_task *task, const mmk_vec3 *vertices, size_t vertex_count,
                           const mmk_triangle *triangles, size_t triangle_count);
+
+// The name of the part that the triangle is in, or NULL.
+const char *mmk_mesh_part_name(const mmk_mesh *mesh, size_t triangle);
 
 // The generated shapes. mmk_mesh_sample_name() gives NULL past the last.
 const char *mmk_mesh_sample_name(size_t index);
