@@ -1,7 +1,7 @@
 // The reference for mmk_mesh_inspect(): sort every edge, and count.
 #include "core/task.h"
 
-#include <meshmark/mesh.h>
+#include <meshmark/inspect.h>
 
 #include <stdlib.h>
 #include <string.h>

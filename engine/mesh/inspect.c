@@ -1,6 +1,8 @@
 // Area, edges, components and volume.
 #include "mesh/edges.h"
 
+#include <meshmark/inspect.h>
+
 typedef enum facing { UNSEEN, AS_STORED, REVERSED } facing;
 
 typedef struct survey {

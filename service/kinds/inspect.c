@@ -1,5 +1,7 @@
 #include "kinds/pictures.h"
 
+#include <meshmark/inspect.h>
+
 typedef struct inspection {
     mmk_mesh *mesh;
     mmk_mesh_report found;

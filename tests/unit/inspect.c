@@ -1,6 +1,8 @@
 // Welding, edges, components, area and volume.
 #include "support/fixtures.h"
 
+#include <meshmark/inspect.h>
+
 static mmk_mesh_report inspect(mmk_task *task, const mmk_mesh *mesh) {
     mmk_mesh_report report;
     bool agrees = false;

@@ -1,6 +1,8 @@
 // Loops, budgets, cancellation and errors.
 #include "support/fixtures.h"
 
+#include <meshmark/inspect.h>
+
 #include <meshmark/voxel.h>
 
 #include <string.h>

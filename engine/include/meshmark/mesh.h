@@ -1,4 +1,4 @@
-// Triangle meshes: reading, generating and inspecting them.
+// Triangle meshes: reading and generating them.
 #pragma once
 
 #include <meshmark/task.h>
@@ -66,21 +66,6 @@ static inline void mmk_mesh_corners(const mmk_mesh *mesh, size_t triangle, mmk_v
     for (int i = 0; i < 3; i++)
         corners[i] = mesh->vertices[mesh->triangles[triangle].corner[i]];
 }
-
-// Triangles that use a vertex twice have no area, and take no part in the counts of edges.
-typedef struct mmk_mesh_report {
-    double area;
-    double volume;             // NaN unless watertight
-    size_t open_edges;         // with one face
-    size_t non_manifold_edges; // with three or more
-    size_t components;         // sets of faces joined by edges
-    bool watertight;           // every edge has exactly two faces
-} mmk_mesh_report;
-
-bool mmk_mesh_inspect(mmk_task *task, const mmk_mesh *mesh, mmk_mesh_report *report);
-// Works out the area and the counts of edges again, the plain way.
-bool mmk_check_mesh_report(mmk_task *task, const mmk_mesh *mesh, const mmk_mesh_report *report,
-                           bool *agrees);
 
 // A hash of the vertices and triangles.
 uint64_t mmk_mesh_digest(const mmk_mesh *mesh);
