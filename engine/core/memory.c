@@ -39,6 +39,10 @@ void mmk_budget_destroy(mmk_budget *budget) {
     free(budget);
 }
 
+size_t mmk_task_memory_limit(const mmk_task *task) {
+    return task->options.budget ? task->options.budget->limit : mmk_usable_memory();
+}
+
 static bool budget_take(mmk_budget *budget, size_t bytes) {
     if (!budget)
         return true;

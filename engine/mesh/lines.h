@@ -5,8 +5,9 @@
 #include "core/text.h"
 #include "mesh/soup.h"
 
-// Which of the chunk's two counters a line advances: 0, 1 or MMK_IGNORED.
-enum { MMK_IGNORED = 2 };
+// Which of the chunk's two counters a line advances: 0 or 1; or neither, and then whether it names
+// a part. A part starts at the next item of kind 1.
+enum { MMK_IGNORED = 2, MMK_NAMES_PART };
 typedef int mmk_classify_fn(const char *line);
 
 // Reads the line that is item `number` of its kind; returns where it stopped, or NULL on an error.
@@ -14,7 +15,7 @@ typedef const char *mmk_line_fn(mmk_chunk *chunk, const char *line, int kind, si
 
 // These two are inlined, with their callbacks, into each reader.
 static inline void mmk_count_lines(mmk_chunk *chunk, mmk_classify_fn *classify) {
-    size_t counts[3] = {0};
+    size_t counts[4] = {0};
     for (const char *line = chunk->begin; line < chunk->end; line = mmk_next_line(line))
         counts[classify(mmk_skip_blanks(line))]++;
     chunk->next[0] = counts[0];
@@ -26,7 +27,10 @@ static inline void mmk_parse_lines(mmk_chunk *chunk, mmk_classify_fn *classify,
     for (const char *at = chunk->begin; at < chunk->end; at = mmk_next_line(at)) {
         at = mmk_skip_blanks(at);
         int kind = classify(at);
-        if (kind != MMK_IGNORED && !(at = parse(chunk, at, kind, chunk->next[kind]++)))
+        if (kind < MMK_IGNORED && !(at = parse(chunk, at, kind, chunk->next[kind]++)))
+            return;
+        if (kind == MMK_NAMES_PART &&
+            !mmk_chunk_mark(chunk, mmk_skip_word(at), *at == 'g', chunk->next[1]))
             return;
     }
 }

@@ -18,15 +18,36 @@ bool mmk_has_extension(const char *name, const char *extension) {
     return length >= tail && strcasecmp(name + length - tail, extension) == 0;
 }
 
+// The name of the format, if the file holds CAD surfaces and not triangles.
+static const char *cad_format(const mmk_source *source) {
+    if (strncmp(mmk_first_content(source), "ISO-10303", 9) == 0 ||
+        mmk_has_extension(source->name, ".step") || mmk_has_extension(source->name, ".stp"))
+        return "STEP";
+    // The first line of IGES has an S in column 73, and its number, 1, in column 80.
+    bool has_start_line = mmk_source_size(source) > 80 && source->bytes[72] == 'S' &&
+                          source->bytes[79] == '1' && !memchr(source->bytes, '\n', 80);
+    if (has_start_line || mmk_has_extension(source->name, ".iges") ||
+        mmk_has_extension(source->name, ".igs"))
+        return "IGES";
+    return NULL;
+}
+
 static const mmk_format *choose_format(mmk_task *task, const mmk_source *source) {
     for (size_t i = 0; i < MMK_COUNT(formats); i++)
         if (formats[i]->recognizes(source))
             return formats[i];
+    if (cad_format(source)) {
+        mmk_set_error(
+            task, MMK_BAD_INPUT,
+            "%s: %s holds exact surfaces, not a mesh. Export the model as STL, OBJ or 3MF "
+            "from your CAD program (FreeCAD can), with a tolerance as fine as you need",
+            source->name, cad_format(source));
+        return NULL;
+    }
     for (size_t i = 0; i < MMK_COUNT(formats); i++)
         if (mmk_has_extension(source->name, formats[i]->extension))
             return formats[i];
-    mmk_set_error(task, MMK_BAD_INPUT, "%s: not a mesh in a known format (OBJ, STL, PLY or OFF)",
-                  source->name);
+    mmk_set_error(task, MMK_BAD_INPUT, "%s: not a mesh in a known format", source->name);
     return NULL;
 }
 
@@ -39,7 +60,7 @@ mmk_mesh *mmk_mesh_load(mmk_task *task, const char *path, const char *name) {
     const mmk_format *format = choose_format(task, &source);
     mmk_soup soup = {.task = task, .source = &source};
     mmk_progress_span(task, 0.1, 0.7);
-    if (!format || !format->read(&soup))
+    if (!format || !format->read(&soup) || !mmk_soup_name_parts(&soup))
         return NULL;
     mmk_free(source.bytes);
 
@@ -55,6 +76,8 @@ mmk_mesh *mmk_mesh_load(mmk_task *task, const char *path, const char *name) {
     if (mesh) {
         mesh->format = format->name;
         mesh->up_axis = format->up_axis;
+        mesh->parts = soup.parts;
+        mesh->part_count = mmk_close_parts(soup.parts, soup.part_count, mesh->triangle_count);
     }
     return mesh;
 }

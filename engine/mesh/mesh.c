@@ -40,20 +40,6 @@ const mmk_unit *mmk_unit_named(const char *name) {
     return NULL;
 }
 
-const char *mmk_mesh_part_name(const mmk_mesh *mesh, size_t triangle) {
-    for (size_t low = 0, high = mesh->part_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        const mmk_mesh_part *part = &mesh->parts[middle];
-        if (triangle < part->first)
-            high = middle;
-        else if (triangle >= part->first + part->count)
-            low = middle + 1;
-        else
-            return part->name;
-    }
-    return NULL;
-}
-
 void mmk_mesh_free(mmk_mesh *mesh) {
     if (!mesh)
         return;

@@ -1,4 +1,4 @@
-// Wavefront OBJ. Only `v` and `f` matter; every other statement is passed over.
+// Wavefront OBJ. Only `v`, `f`, `o` and `g` matter; every other statement is passed over.
 #include "mesh/formats.h"
 #include "mesh/lines.h"
 
@@ -7,7 +7,10 @@ enum { VERTEX, FACE };
 static inline int classify(const char *line) {
     if (!mmk_ends_word(line[1]))
         return MMK_IGNORED;
-    return *line == 'v' ? VERTEX : *line == 'f' ? FACE : MMK_IGNORED;
+    return *line == 'v'                   ? VERTEX
+           : *line == 'f'                 ? FACE
+           : *line == 'o' || *line == 'g' ? MMK_NAMES_PART
+                                          : MMK_IGNORED;
 }
 
 // A backslash at the end of a line continues it. Only geometry is joined, since a comment or a
@@ -21,7 +24,7 @@ static void join_continued_lines(mmk_source *source, const char *start) {
         searched = at;
         char *after = at + (mmk_skip_blanks(at + 1) - at);
         if (*after == '\n' && after < source->end &&
-            classify(mmk_skip_blanks(line)) != MMK_IGNORED) {
+            classify(mmk_skip_blanks(line)) < MMK_IGNORED) {
             *at = ' ';
             *after = '\v';
         }

@@ -16,6 +16,7 @@ static mmk_triangle facet(size_t number) {
 static inline int classify(const char *line) {
     return mmk_scan_keyword(line, "vertex")    ? VERTEX
            : mmk_scan_keyword(line, "endloop") ? LOOP_END
+           : mmk_scan_keyword(line, "solid")   ? MMK_NAMES_PART
                                                : MMK_IGNORED;
 }
 

@@ -14,11 +14,19 @@
 #define MMK_STRIP (UINT32_MAX - 1)
 #define MMK_STRIP_RESTART UINT32_MAX
 
+// Where a named part starts. OBJ has both objects and groups.
+typedef struct mmk_mark {
+    const char *name; // in the source
+    size_t length, face;
+    bool is_group;
+} mmk_mark;
+
 typedef struct mmk_chunk {
     _Alignas(64) struct mmk_soup *soup;
     const char *begin, *end;
     size_t next[2];    // the numbers of this chunk's next items, of two kinds that the reader picks
     mmk_array corners; // of uint32_t
+    mmk_array marks;   // of mmk_mark
     const char *error_at;
     char error[160];
 } mmk_chunk;
@@ -34,6 +42,8 @@ typedef struct mmk_soup {
     size_t vertex_count, face_count;
     mmk_chunk *chunks;
     size_t chunk_count;
+    mmk_mesh_part *parts; // `first` counts faces, and `count` is not set yet
+    size_t part_count;
 } mmk_soup;
 
 bool mmk_check_triangle_count(mmk_task *task, size_t count);
@@ -90,6 +100,14 @@ static inline size_t mmk_face_end(mmk_chunk *chunk, size_t start, uint32_t shape
     }
     return count;
 }
+
+// Notes that the rest of the line at `name` names a part, which starts with `face`.
+bool mmk_chunk_mark(mmk_chunk *chunk, const char *name, bool is_group, size_t face);
+// Turns the marks into parts, while the source is still there.
+bool mmk_soup_name_parts(mmk_soup *soup);
+// Ends each part where the next starts, drops those with no name or no triangle, and counts the
+// rest.
+size_t mmk_close_parts(mmk_mesh_part *parts, size_t count, size_t triangle_count);
 
 // Replaces polygons and strips by triangles, in place of the faces and in their order.
 bool mmk_soup_triangulate(mmk_soup *soup);

@@ -70,12 +70,16 @@ static bool replace_faces(mmk_soup *soup) {
     job.range_start = mmk_alloc(task, soup->face_count / FACES_A_RANGE + 1, sizeof(size_t));
     if (!job.range_start)
         return false;
-    size_t total = 0;
+    size_t total = 0, part = 0;
     for (size_t f = 0; f < soup->face_count; f++) {
         if (f % FACES_A_RANGE == 0)
             job.range_start[f / FACES_A_RANGE] = total;
+        for (; part < soup->part_count && soup->parts[part].first == f; part++)
+            soup->parts[part].first = total;
         total += triangles_of(soup, soup->faces[f]);
     }
+    for (; part < soup->part_count; part++)
+        soup->parts[part].first = total;
     if (!mmk_check_triangle_count(task, total))
         return false;
     job.triangles = mmk_alloc(task, total, sizeof *job.triangles);
@@ -95,8 +99,10 @@ bool mmk_soup_triangulate(mmk_soup *soup) {
         only_triangles &= soup->chunks[i].corners.count == 0;
     if (!only_triangles && !replace_faces(soup))
         return false;
-    for (size_t i = 0; i < soup->chunk_count; i++)
+    for (size_t i = 0; i < soup->chunk_count; i++) {
         mmk_free(soup->chunks[i].corners.items);
+        mmk_free(soup->chunks[i].marks.items);
+    }
     mmk_free(soup->chunks);
     soup->chunks = NULL;
     soup->chunk_count = 0;

@@ -81,6 +81,29 @@ static void dialects_are_understood(void **state) {
     }
 }
 
+static void assert_parts(mmk_task *task, const char *name, const char *text, const char *expected) {
+    const mmk_mesh *mesh = load_text(task, name, text);
+    require(mesh);
+    char names[256] = "", *end = names;
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        end = stpcpy(stpcpy(end, mmk_mesh_part_name(mesh, t) ? mmk_mesh_part_name(mesh, t) : "-"),
+                     ";");
+    assert_string_equal(names, expected);
+}
+
+#define FACET "outer loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\n"
+
+static void parts_keep_their_names(void **state) {
+    assert_parts(
+        *state, "a.obj",
+        TRIANGLE
+        "f 1 2 3\no all\ng left arm \r\nf 1 2 3 1\ng idle\ng b\nf 1 2 3\ng\nf 1 2 3\ng end",
+        "-;left arm;left arm;b;-;");
+    assert_parts(*state, "a.obj", TRIANGLE "o a\ng red\nf 1 2 3\no b\ng red\nf 1 2 3\n", "a;b;");
+    assert_parts(*state, "a.stl", "solid lid\n" FACET FACET "endsolid lid\nsolid jar\n" FACET,
+                 "lid;lid;jar;");
+}
+
 static void assert_refused(const char *name, const void *bytes, size_t size, const char *message) {
     mmk_task *task = new_task(2, mmk_best_isa());
     assert_null(load_bytes(task, name, bytes, size));
@@ -111,6 +134,8 @@ static void errors_name_the_place_and_the_cause(void **state) {
         {"a.ply", PLY_START "1\nproperty float x\nend_header\n0\n", "x, y and z"},
         {"a.stl", "solid\nfacet\nouter loop\nvertex 0 0 0\nvertex 1 0 0\n",
          "line 5: the file is cut"},
+        {"a.dat", "ISO-10303-21;\nHEADER;\n", "STEP holds exact surfaces"},
+        {"a.IGS", "anything", "Export the model as STL"},
         {"a.txt", "Dear reader\n", "not a mesh in a known format"},
     };
     for (size_t i = 0; i < MMK_COUNT(cases); i++)
@@ -147,6 +172,7 @@ int main(void) {
         task_test(every_dialect_gives_the_same_mesh),
         task_test(text_may_be_saved_in_any_way),
         task_test(dialects_are_understood),
+        task_test(parts_keep_their_names),
         cmocka_unit_test(errors_name_the_place_and_the_cause),
         task_test(the_first_error_in_the_file_is_the_one_told),
         task_test(a_binary_file_cut_at_any_byte_is_refused),

@@ -53,6 +53,9 @@ bool mmk_has_extension(const char *name, const char *extension);
 mmk_mesh *mmk_mesh_create(mmk_task *task, const mmk_vec3 *vertices, size_t vertex_count,
                           const mmk_triangle *triangles, size_t triangle_count);
 
+// For a mesh that is still being made. Each part runs from its `first` triangle up to the next
+// part's; one with an empty name is no part.
+bool mmk_mesh_name_parts(mmk_task *task, mmk_mesh *mesh, const mmk_mesh_part *parts, size_t count);
 // The name of the part that the triangle is in, or NULL.
 const char *mmk_mesh_part_name(const mmk_mesh *mesh, size_t triangle);
 

@@ -51,6 +51,7 @@ mmk_status mmk_task_status(const mmk_task *task);
 const char *mmk_task_error(const mmk_task *task);
 size_t mmk_task_bytes_held(const mmk_task *task);
 size_t mmk_task_peak_bytes(const mmk_task *task);
+size_t mmk_task_memory_limit(const mmk_task *task); // its budget's, or the machine's
 
 // Records the error, unless there is one already.
 __attribute__((format(printf, 3, 4))) void mmk_set_error(mmk_task *task, mmk_status status,
