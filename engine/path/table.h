@@ -1,0 +1,51 @@
+// A path file as a table: its rows, their cells, and what the header calls its columns.
+#pragma once
+
+#include "core/text.h"
+
+#include <meshmark/mesh.h>
+
+enum { MMK_MAX_CELLS = 256 };
+
+typedef struct mmk_cell {
+    const char *text; // without quotes or the blanks around it
+    int length;
+} mmk_cell;
+
+typedef struct mmk_row {
+    const char *line;
+    mmk_cell cells[MMK_MAX_CELLS]; // any more are left out
+    int count;                     // up to the last that is not empty
+} mmk_row;
+
+// What separates the line's cells: ';', '\t', '|', ',', or ' ' for any run of blanks.
+char mmk_row_delimiter(const char *line);
+// Returns the start of the next row.
+const char *mmk_row_split(const mmk_source *source, const char *line, char delimiter, mmk_row *row);
+bool mmk_cell_number(mmk_cell cell, double *value);
+mmk_quote mmk_quote_cell(mmk_cell cell);
+
+typedef enum mmk_column {
+    MMK_COLUMN_T,
+    MMK_COLUMN_X,
+    MMK_COLUMN_QX = MMK_COLUMN_X + 3,
+    MMK_COLUMN_QW = MMK_COLUMN_QX + 3,
+    MMK_COLUMN_ROLL,
+    MMK_COLUMN_COUNT = MMK_COLUMN_ROLL + 3,
+} mmk_column;
+
+typedef struct mmk_columns {
+    int cell[MMK_COLUMN_COUNT];      // -1 if the table lacks it
+    double factor[MMK_COLUMN_COUNT]; // to seconds, to radians, or to `unit`
+    const mmk_unit *unit;
+    int width; // no row has more cells
+} mmk_columns;
+
+const char *mmk_column_name(int column);
+// How many of the row's cells name a column.
+int mmk_count_column_names(const mmk_row *row);
+bool mmk_columns_of_header(mmk_task *task, const mmk_source *source, const mmk_row *header,
+                           mmk_columns *columns);
+// For a table with no header: TUM or OMPL, by the number of cells.
+bool mmk_columns_of_numbers(mmk_task *task, const mmk_source *source, const mmk_row *first,
+                            bool w_first, mmk_columns *columns);
