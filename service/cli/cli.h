@@ -31,6 +31,12 @@ void print_entry(const char *term, const char *description);
 
 int job_command(const job_kind *kind, char **words);
 int serve_command(char **words);
+int binvox_command(char **words);
+
+// ---- Running a job on a folder of meshes, in folder.c
+
+extern const param_spec folder_params[];
+int run_on_folder(const job_order *order, const cJSON *options);
 
 // ---- A job's progress and result, in terminal.c
 
@@ -39,6 +45,7 @@ void catch_interrupts(void);
 bool was_interrupted(void);
 job_progress_fn show_progress; // on a terminal only; needs no `user`
 void hide_progress(void);
+void print_json(const cJSON *value);
 void print_result(const cJSON *result, const job_order *order);
 
 // ---- Running a job on a service, in remote.c

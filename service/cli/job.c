@@ -1,8 +1,9 @@
 // `meshmark KIND ...`: from arguments to an order, run here or on a service.
 #include "cli/cli.h"
+#include "jobs/result.h"
 
 #include <signal.h>
-#include <stdlib.h>
+#include <sys/stat.h>
 
 static const param_spec output_params[] = {
     {"json", PARAM_BOOLEAN, "Print the result as JSON, and nothing else"},
@@ -48,7 +49,7 @@ static void print_help(const job_kind *kind) {
     for (const output_spec *output = kind->outputs; output->extension; output++)
         print_entry(output->extension, output->help);
     print_options("Options",
-                  (const param_spec *const[]){kind->params, common_params, output_params, NULL});
+                  (const param_spec *const[]){kind->params, common_params, output_params, folder_params, NULL});
     print_options("Settings, also read from MESHMARK_NAME", setting_tables);
 }
 
@@ -88,10 +89,7 @@ static bool set_outputs(job_order *order, const arguments *parsed, problem *trou
     return true;
 }
 
-static cJSON *run_here(job_order *order, const cJSON *settings, problem *trouble) {
-    order->budget = budget_from_limits(settings);
-    order->max_output_bytes = output_bytes_from_limits(settings);
-    order->progress = show_progress;
+static cJSON *run_here(const job_order *order, problem *trouble) {
     runner *run = runner_create(order);
     cJSON *result = run ? runner_run(run) : NULL;
     if (!run)
@@ -102,53 +100,59 @@ static cJSON *run_here(job_order *order, const cJSON *settings, problem *trouble
                                                                        : PROBLEM_FAILED,
                     "%s", mmk_task_error(runner_task(run)));
     runner_destroy(run);
-    mmk_budget_destroy(order->budget);
     return result;
 }
 
 static int finish(const cJSON *result, const job_order *order, bool as_json) {
     hide_progress();
-    if (as_json) {
-        char *text = json_print(result);
-        puts(text);
-        free(text);
-    } else {
+    if (as_json)
+        print_json(result);
+    else
         print_result(result, order);
-    }
-    const cJSON *findings = json_get(result, "verify");
-    if (!findings || json_flag(findings, "ok") || json_flag(findings, "approximate"))
-        return json_flag(result, "gate_tripped") ? EXIT_GATE : EXIT_DONE;
-    return complain(&(problem){PROBLEM_FAILED, "the answer differs from the reference's"});
+    if (result_is_wrong(result))
+        return complain(&(problem){PROBLEM_FAILED, WRONG_RESULT});
+    return json_flag(result, "gate_tripped") ? EXIT_GATE : EXIT_DONE;
+}
+
+static int carry_out(const job_order *order, const cJSON *given, const cJSON *options, const cJSON *settings) {
+    struct stat input;
+    bool is_remote = json_get(settings, "server");
+    if (json_get(options, "output_dir"))
+        return is_remote ? complain(&(problem){PROBLEM_BAD_INPUT, "--output-dir runs here, and cannot go with --server"})
+                         : run_on_folder(order, options);
+    if (json_get(options, "format") || (order->inputs[0].path && stat(order->inputs[0].path, &input) == 0 && S_ISDIR(input.st_mode)))
+        return complain(&(problem){PROBLEM_BAD_INPUT, "a folder, or --format, needs --output-dir"});
+    problem trouble;
+    cJSON *result = is_remote ? run_on_server(order, given, settings, &trouble) : run_here(order, &trouble);
+    int status = result ? finish(result, order, json_flag(options, "json")) : complain(&trouble);
+    cJSON_Delete(result);
+    return status;
 }
 
 static int run_parsed(const job_kind *kind, arguments *parsed, const param_spec *inputs) {
     problem trouble;
-    cJSON *settings = NULL, *params = NULL, *result = NULL;
-    cJSON *options = take_options(parsed, (const param_spec *const[]){output_params, inputs, NULL},
-                                  false, &trouble);
-    job_order order = {.kind = kind};
-    if (options && (settings = take_options(parsed, setting_tables, true, &trouble)) &&
-        (order.params = params =
-             kind_resolve_params(kind, parsed->given, mmk_usable_cores(), SPELL_FLAG, &trouble)) &&
-        set_inputs(&order, parsed, options, &trouble) && set_outputs(&order, parsed, &trouble)) {
-        catch_interrupts();
-        result = json_get(settings, "server")
-                     ? run_on_server(&order, parsed->given, settings, &trouble)
-                     : run_here(&order, settings, &trouble);
-    }
-    int status = result ? finish(result, &order, json_flag(options, "json")) : complain(&trouble);
-    cJSON_Delete(result);
+    cJSON *settings = NULL, *params = NULL;
+    cJSON *options = take_options(parsed, (const param_spec *const[]){output_params, folder_params, inputs, NULL}, false, &trouble);
+    job_order order = {.kind = kind, .progress = show_progress};
+    bool is_valid = options && (settings = take_options(parsed, setting_tables, true, &trouble)) &&
+        (order.params = params = kind_resolve_params(kind, parsed->given, mmk_usable_cores(), SPELL_FLAG, &trouble)) &&
+        set_inputs(&order, parsed, options, &trouble) && set_outputs(&order, parsed, &trouble);
+    order.budget = budget_from_limits(settings);
+    order.max_output_bytes = output_bytes_from_limits(settings);
+    catch_interrupts();
+    int status = is_valid ? carry_out(&order, parsed->given, options, settings) : complain(&trouble);
+    mmk_budget_destroy(order.budget);
     cJSON_Delete(params);
     cJSON_Delete(settings);
     cJSON_Delete(options);
-    if (!result && was_interrupted())
+    if (status != EXIT_DONE && was_interrupted())
         raise(SIGINT); // so that a shell's loop stops too
     return status;
 }
 
 int job_command(const job_kind *kind, char **words) {
     input_options inputs = input_options_of(kind);
-    const param_spec *const tables[] = {kind->params,  common_params, output_params, inputs.specs,
+    const param_spec *const tables[] = {kind->params,  common_params, output_params, folder_params, inputs.specs,
                                         server_params, limit_params,  NULL};
     arguments parsed;
     problem trouble;

@@ -8,6 +8,7 @@ static const struct {
     int (*run)(char **words);
 } commands[] = {
     {"serve", "Start the service and its web page", serve_command},
+    {"binvox", "Voxelize with binvox's own flags", binvox_command},
 };
 
 int complain(const problem *trouble) {
@@ -45,7 +46,7 @@ static int dispatch(const char *name, char **words) {
 
 int main(int count, char **words) {
     setlocale(LC_CTYPE, "C.UTF-8");
-    int status = dispatch(words[1], words + (count > 1 ? 2 : 1));
+    int status = count > 0 && same_text(basename(words[0]), "binvox") ? binvox_command(words + 1) : dispatch(words[1], words + (count > 1 ? 2 : 1));
     if (fflush(stdout) == 0 || status != EXIT_DONE)
         return status;
     problem trouble;

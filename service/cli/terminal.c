@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -78,6 +79,12 @@ static void print_section(const char *heading, const cJSON *object) {
     puts(heading);
     for (const cJSON *item = object->child; item; item = item->next)
         print_row(item->string, readable(item).text);
+}
+
+void print_json(const cJSON *value) {
+    char *text = json_print(value);
+    puts(text ? text : "null");
+    free(text);
 }
 
 void print_result(const cJSON *result, const job_order *order) {

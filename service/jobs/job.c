@@ -1,5 +1,5 @@
 // What kinds share.
-#include "jobs/kind.h"
+#include "jobs/import.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -9,6 +9,9 @@ mmk_mesh *job_load_mesh(job *work, int input) {
 }
 
 mmk_mesh *job_load_mesh_from(job *work, const job_input *source) {
+    const char *format = source->path ? imported_format(source->path) : NULL;
+    if (format)
+        return import_mesh(work, source, format);
     return source->path ? mmk_mesh_load(work->task, source->path, source->name)
                         : mmk_mesh_sample(work->task, source->name + strlen(SAMPLE_PREFIX));
 }

@@ -172,7 +172,6 @@ test(
 test("public files have their known counts and boxes", needsData, () => {
   const known = JSON.parse(readFileSync(join(testData, "expected.json"), "utf8"));
   for (const [name, expected] of Object.entries(known)) {
-    if (!/\.(obj|stl|ply|off)$/i.test(name)) continue;
     const { summary, verify } = result("inspect", join(testData, name), "--verify");
     assert.deepEqual([summary.triangles, verify.ok], [expected.triangles, true], name);
     const [got, wanted] = [summary, expected].map((box) => [...box.min, ...box.max]);

@@ -24,6 +24,7 @@ typedef struct mmk_unit {
 
 // um, mm, cm, m, in or ft; NULL for any other.
 const mmk_unit *mmk_unit_named(const char *name);
+const mmk_unit *mmk_unit_of_length(double metres);
 
 // Never changed once made, so threads share it freely. It has at least one triangle, in the file's
 // order; every vertex is finite and used; vertices within 1e-9 of the longest side are joined.
