@@ -70,7 +70,8 @@ static cJSON *process(crew *team, batch_item *item) {
     order.user = team;
     for (size_t i = 0; i < work->format_count; i++) {
         outputs[i] = path_of("%s/%s", work->target, batch_output(work, item, i).text);
-        order.outputs[order.output_count++] = (job_output){outputs[i].text, outputs[i].text, work->formats[i]};
+        order.outputs[order.output_count++] =
+            (job_output){outputs[i].text, outputs[i].text, work->formats[i]};
     }
     problem trouble;
     if (!make_folders(folder_of(outputs[0].text).text, &trouble))
@@ -132,7 +133,8 @@ static bool run_round(batch *work, int at_once, problem *trouble) {
 
     pthread_t helpers[MMK_MAX_THREADS];
     int started = 0;
-    while (started + 1 < team.size && pthread_create(&helpers[started], NULL, take_files, &team) == 0)
+    while (started + 1 < team.size &&
+           pthread_create(&helpers[started], NULL, take_files, &team) == 0)
         started++;
     if (team.count > 0)
         take_files(&team);

@@ -7,8 +7,8 @@
 #define MANIFEST_NAME "manifest.json"
 
 typedef struct batch_item {
-    char *input;      // relative to the source folder
-    int stem_length;  // of the part of `input` that its outputs are named after
+    char *input;     // relative to the source folder
+    int stem_length; // of the part of `input` that its outputs are named after
     int64_t bytes;
     const cJSON *earlier; // its entry in the last run's manifest
     cJSON *entry;         // this run's, once it has one
@@ -32,7 +32,8 @@ cJSON *batch_run(batch *work, problem *trouble);
 // ---- Within batch/
 
 bool batch_list(batch *work, problem *trouble);
-path batch_output(const batch *work, const batch_item *item, size_t format); // relative to the target
+path batch_output(const batch *work, const batch_item *item,
+                  size_t format); // relative to the target
 
 void manifest_read(batch *work);
 cJSON *manifest_make(const batch *work);
@@ -43,5 +44,6 @@ phrase recipe_hash(const batch *work, const char *input);
 // Whether the item's outputs are still the very files that the last run wrote.
 bool outputs_are_ours(const batch *work, const batch_item *item);
 
-cJSON *entry_of_result(const batch *work, const batch_item *item, const cJSON *result, const char *recipe);
+cJSON *entry_of_result(const batch *work, const batch_item *item, const cJSON *result,
+                       const char *recipe);
 cJSON *entry_of(const batch_item *item, const char *status, const char *error);

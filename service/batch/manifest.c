@@ -24,7 +24,8 @@ void manifest_read(batch *work) {
     const cJSON *entry;
     cJSON_ArrayForEach (entry, json_get(work->earlier_manifest, "files")) {
         const char *name = json_text(entry, "input");
-        batch_item *item = name ? bsearch(name, work->items, work->item_count, sizeof *item, by_name) : NULL;
+        batch_item *item =
+            name ? bsearch(name, work->items, work->item_count, sizeof *item, by_name) : NULL;
         if (item)
             item->earlier = entry;
     }
@@ -46,8 +47,9 @@ cJSON *manifest_make(const batch *work) {
     cJSON_AddNumberToObject(manifest, "ignored", (double)work->ignored_count);
     cJSON *files = cJSON_AddArrayToObject(manifest, "files");
     for (const batch_item *item = work->items; item < work->items + work->item_count; item++) {
-        cJSON *entry = item->entry ? cJSON_Duplicate(item->entry, true)
-                       : item->earlier ? cJSON_Duplicate(item->earlier, true) : entry_of(item, "pending", NULL);
+        cJSON *entry = item->entry     ? cJSON_Duplicate(item->entry, true)
+                       : item->earlier ? cJSON_Duplicate(item->earlier, true)
+                                       : entry_of(item, "pending", NULL);
         if (!item->entry)
             json_set(entry, "status", cJSON_CreateString("pending"));
         cJSON_AddItemToArray(files, entry);
@@ -71,7 +73,8 @@ phrase recipe_hash(const batch *work, const char *input) {
     if (!file)
         return (phrase){""};
     cJSON *recipe = deciding_params(work);
-    cJSON_AddStringToObject(recipe, "by", phrase_of("%s " MESHMARK_VERSION, work->order.kind->name).text);
+    cJSON_AddStringToObject(recipe, "by",
+                            phrase_of("%s " MESHMARK_VERSION, work->order.kind->name).text);
     char *text = json_print(recipe), piece[1 << 16];
     uint64_t hash = text ? XXH3_64bits(text, strlen(text)) : 0;
     for (size_t length; (length = fread(piece, 1, sizeof piece, file)) > 0;)
@@ -92,7 +95,8 @@ static phrase output_stamp(const batch *work, const batch_item *item) {
         if (stat(path_of("%s/%s", work->target, name.text).text, &status) != 0)
             return phrase_of("absent");
         const int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-        hash = XXH3_64bits_withSeed(facts, sizeof facts, XXH3_64bits_withSeed(name.text, strlen(name.text), hash));
+        hash = XXH3_64bits_withSeed(facts, sizeof facts,
+                                    XXH3_64bits_withSeed(name.text, strlen(name.text), hash));
     }
     return phrase_of("%016" PRIx64, hash);
 }
@@ -110,8 +114,10 @@ cJSON *entry_of(const batch_item *item, const char *status, const char *error) {
     return entry;
 }
 
-cJSON *entry_of_result(const batch *work, const batch_item *item, const cJSON *result, const char *recipe) {
-    cJSON *entry = entry_of(item, "done", NULL), *outputs = cJSON_AddArrayToObject(entry, "outputs");
+cJSON *entry_of_result(const batch *work, const batch_item *item, const cJSON *result,
+                       const char *recipe) {
+    cJSON *entry = entry_of(item, "done", NULL),
+          *outputs = cJSON_AddArrayToObject(entry, "outputs");
     for (size_t i = 0; i < work->format_count; i++)
         cJSON_AddItemToArray(outputs, cJSON_CreateString(batch_output(work, item, i).text));
     const cJSON *figure;

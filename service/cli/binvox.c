@@ -43,7 +43,8 @@ static void take_flag(binvox_flags *flags, const char *flag, char **values) {
     else if (same_text(flag, "-dmin"))
         flags->least_children = *values;
     else if (same_text(flag, "-bb"))
-        flags->bounds = phrase_of("%s,%s,%s,%s,%s,%s", values[0], values[1], values[2], values[3], values[4], values[5]);
+        flags->bounds = phrase_of("%s,%s,%s,%s,%s,%s", values[0], values[1], values[2], values[3],
+                                  values[4], values[5]);
     else if (same_text(flag, "-rotx") || same_text(flag, "-rotz"))
         phrase_add(&flags->turns, "%c", flag[4]);
     flags->halvings += same_text(flag, "-down");
@@ -64,21 +65,25 @@ static bool parse_flags(char **words, binvox_flags *flags, problem *trouble) {
         } else if (i < COUNT(known_flags)) {
             for (int value = 1; value <= known_flags[i].values; value++)
                 if (!words[value])
-                    return refuse(trouble, PROBLEM_BAD_INPUT, "%s needs %s", *words, known_flags[i].help);
+                    return refuse(trouble, PROBLEM_BAD_INPUT, "%s needs %s", *words,
+                                  known_flags[i].help);
             take_flag(flags, *words, words + 1);
             words += known_flags[i].values;
         } else if (**words == '-' || flags->model) {
-            return refuse(trouble, PROBLEM_BAD_INPUT, "unknown binvox option \"%s\"; see --help", *words);
+            return refuse(trouble, PROBLEM_BAD_INPUT, "unknown binvox option \"%s\"; see --help",
+                          *words);
         } else {
             flags->model = *words;
         }
     }
-    return flags->model || flags->wants_help || refuse(trouble, PROBLEM_BAD_INPUT, "binvox needs a model; see --help");
+    return flags->model || flags->wants_help ||
+           refuse(trouble, PROBLEM_BAD_INPUT, "binvox needs a model; see --help");
 }
 
 // binvox sets the voxels whose centres are inside, unless it is told to keep more.
 static const char *mode_for(const binvox_flags *flags) {
-    bool keeps_touched = flags->thickened || (flags->halvings > 0 && parse_id(flags->least_children) < 4);
+    bool keeps_touched =
+        flags->thickened || (flags->halvings > 0 && parse_id(flags->least_children) < 4);
     if (flags->exact || (flags->hollow && keeps_touched))
         return "surface";
     return flags->hollow ? "thin" : keeps_touched ? "solid" : "interior";
@@ -98,17 +103,24 @@ static int translate(const binvox_flags *flags) {
     const job_kind *kind = kind_named("voxelize");
     problem trouble;
     int64_t size = parse_id(flags->size) >> (flags->halvings < 63 ? flags->halvings : 63);
-    if (strchr(flags->type, '.') || !kind_output(kind, phrase_of(".%s", flags->type).text, &trouble))
-        set_problem(&trouble, PROBLEM_BAD_INPUT, "the output type \"%s\" is not supported; use binvox, raw, vtk or nrrd", flags->type);
+    if (strchr(flags->type, '.') ||
+        !kind_output(kind, phrase_of(".%s", flags->type).text, &trouble))
+        set_problem(&trouble, PROBLEM_BAD_INPUT,
+                    "the output type \"%s\" is not supported; use binvox, raw, vtk or nrrd",
+                    flags->type);
     else if (size < 1)
-        set_problem(&trouble, PROBLEM_BAD_INPUT, "-d must be a whole number that leaves at least one voxel, not \"%s\"", flags->size);
+        set_problem(&trouble, PROBLEM_BAD_INPUT,
+                    "-d must be a whole number that leaves at least one voxel, not \"%s\"",
+                    flags->size);
     else
         trouble.kind = PROBLEM_NONE;
     if (trouble.kind)
         return complain(&trouble);
 
-    phrase resolution = phrase_of("--resolution=%lld", (long long)size), mode = phrase_of("--mode=%s", mode_for(flags));
-    phrase bounds = phrase_of("--bounds=%s", flags->bounds.text), turns = phrase_of("--rotate=%s", flags->turns.text);
+    phrase resolution = phrase_of("--resolution=%lld", (long long)size),
+           mode = phrase_of("--mode=%s", mode_for(flags));
+    phrase bounds = phrase_of("--bounds=%s", flags->bounds.text),
+           turns = phrase_of("--rotate=%s", flags->turns.text);
     path output = output_for(flags);
     const char *words[12] = {resolution.text, mode.text, "-o", output.text}, **next = words + 4;
     if (*flags->bounds.text)
@@ -130,7 +142,8 @@ int binvox_command(char **words) {
         return complain(&trouble);
     if (!flags.wants_help)
         return translate(&flags);
-    puts("Voxelize with binvox's flags, and write beside the model\n\nUsage: meshmark binvox [FLAGS] <model>\n");
+    puts("Voxelize with binvox's flags, and write beside the model\n\nUsage: meshmark binvox "
+         "[FLAGS] <model>\n");
     for (size_t i = 0; i < COUNT(known_flags); i++)
         print_entry(known_flags[i].flag, known_flags[i].help);
     return EXIT_DONE;

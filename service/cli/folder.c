@@ -5,8 +5,11 @@
 #include <string.h>
 
 const param_spec folder_params[] = {
-    {"output_dir", PARAM_TEXT, "Do every mesh under a folder, and write the outputs and a manifest here"},
-    {"format", PARAM_TEXT, "With --output-dir: the outputs' extensions, with commas between them; the first above unless given"},
+    {"output_dir", PARAM_TEXT,
+     "Do every mesh under a folder, and write the outputs and a manifest here"},
+    {"format", PARAM_TEXT,
+     "With --output-dir: the outputs' extensions, with commas between them; the first above unless "
+     "given"},
     {0},
 };
 
@@ -16,7 +19,8 @@ static bool choose_formats(batch *work, const char *list, problem *trouble) {
     for (;; list++) {
         list += *list == '.';
         int length = (int)strcspn(list, ",");
-        const output_spec *format = kind_output(work->order.kind, phrase_of(".%.*s", length, list).text, trouble);
+        const output_spec *format =
+            kind_output(work->order.kind, phrase_of(".%.*s", length, list).text, trouble);
         if (!format)
             return false;
         if (work->format_count == MAX_OUTPUTS)
@@ -51,12 +55,19 @@ static int report(const batch *work, const cJSON *manifest, bool as_json) {
 }
 
 int run_on_folder(const job_order *order, const cJSON *options) {
-    batch work = {.order = *order, .source = order->inputs[0].name, .target = json_text(options, "output_dir")};
+    batch work = {.order = *order,
+                  .source = order->inputs[0].name,
+                  .target = json_text(options, "output_dir")};
     problem trouble;
     if (!work.source || order->output_count > 0)
-        return complain(&(problem){PROBLEM_BAD_INPUT, "--output-dir takes a folder as the input, and --format in place of -o"});
-    cJSON *manifest = choose_formats(&work, json_text(options, "format"), &trouble) ? batch_run(&work, &trouble) : NULL;
-    int status = manifest ? report(&work, manifest, json_flag(options, "json")) : complain(&trouble);
+        return complain(
+            &(problem){PROBLEM_BAD_INPUT,
+                       "--output-dir takes a folder as the input, and --format in place of -o"});
+    cJSON *manifest = choose_formats(&work, json_text(options, "format"), &trouble)
+                          ? batch_run(&work, &trouble)
+                          : NULL;
+    int status =
+        manifest ? report(&work, manifest, json_flag(options, "json")) : complain(&trouble);
     cJSON_Delete(manifest);
     return status;
 }

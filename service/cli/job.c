@@ -48,8 +48,8 @@ static void print_help(const job_kind *kind) {
     puts("\nOutputs, by the extension of each -o FILE:");
     for (const output_spec *output = kind->outputs; output->extension; output++)
         print_entry(output->extension, output->help);
-    print_options("Options",
-                  (const param_spec *const[]){kind->params, common_params, output_params, folder_params, NULL});
+    print_options("Options", (const param_spec *const[]){kind->params, common_params, output_params,
+                                                         folder_params, NULL});
     print_options("Settings, also read from MESHMARK_NAME", setting_tables);
 }
 
@@ -114,16 +114,22 @@ static int finish(const cJSON *result, const job_order *order, bool as_json) {
     return json_flag(result, "gate_tripped") ? EXIT_GATE : EXIT_DONE;
 }
 
-static int carry_out(const job_order *order, const cJSON *given, const cJSON *options, const cJSON *settings) {
+static int carry_out(const job_order *order, const cJSON *given, const cJSON *options,
+                     const cJSON *settings) {
     struct stat input;
     bool is_remote = json_get(settings, "server");
     if (json_get(options, "output_dir"))
-        return is_remote ? complain(&(problem){PROBLEM_BAD_INPUT, "--output-dir runs here, and cannot go with --server"})
-                         : run_on_folder(order, options);
-    if (json_get(options, "format") || (order->inputs[0].path && stat(order->inputs[0].path, &input) == 0 && S_ISDIR(input.st_mode)))
+        return is_remote
+                   ? complain(&(problem){PROBLEM_BAD_INPUT,
+                                         "--output-dir runs here, and cannot go with --server"})
+                   : run_on_folder(order, options);
+    if (json_get(options, "format") ||
+        (order->inputs[0].path && stat(order->inputs[0].path, &input) == 0 &&
+         S_ISDIR(input.st_mode)))
         return complain(&(problem){PROBLEM_BAD_INPUT, "a folder, or --format, needs --output-dir"});
     problem trouble;
-    cJSON *result = is_remote ? run_on_server(order, given, settings, &trouble) : run_here(order, &trouble);
+    cJSON *result =
+        is_remote ? run_on_server(order, given, settings, &trouble) : run_here(order, &trouble);
     int status = result ? finish(result, order, json_flag(options, "json")) : complain(&trouble);
     cJSON_Delete(result);
     return status;
@@ -132,15 +138,20 @@ static int carry_out(const job_order *order, const cJSON *given, const cJSON *op
 static int run_parsed(const job_kind *kind, arguments *parsed, const param_spec *inputs) {
     problem trouble;
     cJSON *settings = NULL, *params = NULL;
-    cJSON *options = take_options(parsed, (const param_spec *const[]){output_params, folder_params, inputs, NULL}, false, &trouble);
+    cJSON *options = take_options(
+        parsed, (const param_spec *const[]){output_params, folder_params, inputs, NULL}, false,
+        &trouble);
     job_order order = {.kind = kind, .progress = show_progress};
-    bool is_valid = options && (settings = take_options(parsed, setting_tables, true, &trouble)) &&
-        (order.params = params = kind_resolve_params(kind, parsed->given, mmk_usable_cores(), SPELL_FLAG, &trouble)) &&
+    bool is_valid =
+        options && (settings = take_options(parsed, setting_tables, true, &trouble)) &&
+        (order.params = params =
+             kind_resolve_params(kind, parsed->given, mmk_usable_cores(), SPELL_FLAG, &trouble)) &&
         set_inputs(&order, parsed, options, &trouble) && set_outputs(&order, parsed, &trouble);
     order.budget = budget_from_limits(settings);
     order.max_output_bytes = output_bytes_from_limits(settings);
     catch_interrupts();
-    int status = is_valid ? carry_out(&order, parsed->given, options, settings) : complain(&trouble);
+    int status =
+        is_valid ? carry_out(&order, parsed->given, options, settings) : complain(&trouble);
     mmk_budget_destroy(order.budget);
     cJSON_Delete(params);
     cJSON_Delete(settings);
@@ -152,8 +163,8 @@ static int run_parsed(const job_kind *kind, arguments *parsed, const param_spec 
 
 int job_command(const job_kind *kind, char **words) {
     input_options inputs = input_options_of(kind);
-    const param_spec *const tables[] = {kind->params,  common_params, output_params, folder_params, inputs.specs,
-                                        server_params, limit_params,  NULL};
+    const param_spec *const tables[] = {kind->params, common_params, output_params, folder_params,
+                                        inputs.specs, server_params, limit_params,  NULL};
     arguments parsed;
     problem trouble;
     int status = EXIT_DONE;

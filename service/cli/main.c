@@ -46,7 +46,9 @@ static int dispatch(const char *name, char **words) {
 
 int main(int count, char **words) {
     setlocale(LC_CTYPE, "C.UTF-8");
-    int status = count > 0 && same_text(basename(words[0]), "binvox") ? binvox_command(words + 1) : dispatch(words[1], words + (count > 1 ? 2 : 1));
+    int status = count > 0 && same_text(basename(words[0]), "binvox")
+                     ? binvox_command(words + 1)
+                     : dispatch(words[1], words + (count > 1 ? 2 : 1));
     if (fflush(stdout) == 0 || status != EXIT_DONE)
         return status;
     problem trouble;

@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 static _Noreturn void end_with(const cJSON *report) {
-    const char *text = cJSON_PrintUnformatted(report);
-    _exit(!text || dprintf(IMPORT_REPORT, "%s", text) < 0);
+    _exit(dprintf(IMPORT_REPORT, "%s", (char *)allocated(cJSON_PrintUnformatted(report))) < 0);
 }
 
 void give_up(const char *format, ...) {
@@ -24,9 +23,11 @@ void give_up(const char *format, ...) {
     end_with(report);
 }
 
+// With no memory left, this report must be made without any.
 void *allocated(void *memory) {
+    static const char report[] = "{\"error\": \"reading it would pass the memory limit\"}";
     if (!memory)
-        give_up("reading it needs more than the memory limit");
+        _exit(write(IMPORT_REPORT, report, strlen(report)) < 0);
     return memory;
 }
 

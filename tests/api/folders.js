@@ -3,10 +3,26 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
-import { assertRefused, meshmark, program, python, result, scratchFolder } from "../support/program.js";
+import {
+  assertRefused,
+  meshmark,
+  program,
+  python,
+  result,
+  scratchFolder,
+} from "../support/program.js";
 import { triangle, until } from "../support/service.js";
 
 function folderOf(files) {
@@ -20,7 +36,8 @@ function folderOf(files) {
 
 const wide = triangle.replace("v 1 0 0", "v 3 0 0");
 const manifestIn = (out) => JSON.parse(readFileSync(join(out, "manifest.json"), "utf8"));
-const statuses = (out) => Object.fromEntries(manifestIn(out).files.map((file) => [file.input, file.status]));
+const statuses = (out) =>
+  Object.fromEntries(manifestIn(out).files.map((file) => [file.input, file.status]));
 
 test("a tree is mirrored, bad files are listed, and cubes stack", () => {
   const folder = folderOf({
@@ -34,21 +51,49 @@ test("a tree is mirrored, bad files are listed, and cubes stack", () => {
   });
   symlinkSync(folder, join(folder, "deep/loop"));
   const out = join(folder, "out");
-  const { status, stdout, stderr } = meshmark("voxelize", folder, "--output-dir", out, "--format", "npy,binvox", "--cube", "--resolution", 16);
+  const { status, stdout, stderr } = meshmark(
+    "voxelize",
+    folder,
+    "--output-dir",
+    out,
+    "--format",
+    "npy,binvox",
+    "--cube",
+    "--resolution",
+    16,
+  );
   assert.equal(status, 1);
   assert.match(stderr, /^failed: .*deep\/bad.stl: the file is empty\n$/);
   assert.match(stdout, /4 done, 0 skipped as up to date, 1 failed, 1 ignored/);
 
   const done = manifestIn(out).files.filter((file) => file.status === "done");
-  assert.deepEqual(done.map((file) => file.outputs[0]), ["a.npy", "deep/er/b c.npy", "twin.obj.npy", "twin.off.npy"]);
-  const alone = result("voxelize", join(folder, done[1].input), "--cube", "--resolution", 16).summary;
+  assert.deepEqual(
+    done.map((file) => file.outputs[0]),
+    ["a.npy", "deep/er/b c.npy", "twin.obj.npy", "twin.off.npy"],
+  );
+  const alone = result(
+    "voxelize",
+    join(folder, done[1].input),
+    "--cube",
+    "--resolution",
+    16,
+  ).summary;
   for (const key of ["dims", "origin", "voxel_size"]) assert.deepEqual(done[1][key], alone[key]);
-  const stack = "s = np.stack([np.load(f) for f in sys.argv[1:]])\nanswer = [s.shape, s.sum((1, 2, 3)).tolist()]";
-  assert.deepEqual(python(stack, ...done.map((file) => join(out, file.outputs[0]))), [[4, 16, 16, 16], done.map((file) => file.voxels)]);
+  const stack =
+    "s = np.stack([np.load(f) for f in sys.argv[1:]])\nanswer = [s.shape, s.sum((1, 2, 3)).tolist()]";
+  assert.deepEqual(python(stack, ...done.map((file) => join(out, file.outputs[0]))), [
+    [4, 16, 16, 16],
+    done.map((file) => file.voxels),
+  ]);
 });
 
 test("a rerun skips only what has the same input, parameters and output", () => {
-  const folder = folderOf({ "a.obj": triangle, "b.obj": triangle, "c.obj": triangle, "d.obj": triangle });
+  const folder = folderOf({
+    "a.obj": triangle,
+    "b.obj": triangle,
+    "c.obj": triangle,
+    "d.obj": triangle,
+  });
   const out = scratchFolder();
   const run = (...words) => {
     meshmark("voxelize", folder, "--output-dir", out, "--resolution", 8, ...words);
@@ -69,9 +114,22 @@ test("a rerun skips only what has the same input, parameters and output", () => 
 });
 
 test("an interrupted run is resumed", async () => {
-  const folder = folderOf(Object.fromEntries([..."abcdefghijkl"].map((name) => [`${name}.obj`, triangle])));
+  const folder = folderOf(
+    Object.fromEntries([..."abcdefghijkl"].map((name) => [`${name}.obj`, triangle])),
+  );
   const out = scratchFolder();
-  const words = ["voxelize", folder, "--output-dir", out, "--mode", "surface", "--threads", "1", "--resolution", "64"];
+  const words = [
+    "voxelize",
+    folder,
+    "--output-dir",
+    out,
+    "--mode",
+    "surface",
+    "--threads",
+    "1",
+    "--resolution",
+    "64",
+  ];
   const child = spawn(program, [...words, "--method", "overlap", "--repeat", "500"]);
   await until(() => existsSync(join(out, "b.npy")));
   child.kill("SIGINT");

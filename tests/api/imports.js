@@ -5,12 +5,34 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
-import { assertRefused, meshmark, needsData, python, result, scratchFile, testData } from "../support/program.js";
+import {
+  assertRefused,
+  meshmark,
+  needsData,
+  python,
+  result,
+  scratchFile,
+  testData,
+} from "../support/program.js";
 import { withService } from "../support/service.js";
 
-const corners = [[0, 0, 0], [1, 0, 0], [0, 2, 0], [0, 0, 3]];
-const faces = [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]];
-const bytes = Buffer.concat([new Float32Array(corners.flat()), new Uint32Array(faces.flat())].map((array) => Buffer.from(array.buffer)));
+const corners = [
+  [0, 0, 0],
+  [1, 0, 0],
+  [0, 2, 0],
+  [0, 0, 3],
+];
+const faces = [
+  [0, 2, 1],
+  [0, 1, 3],
+  [1, 2, 3],
+  [2, 0, 3],
+];
+const bytes = Buffer.concat(
+  [new Float32Array(corners.flat()), new Uint32Array(faces.flat())].map((array) =>
+    Buffer.from(array.buffer),
+  ),
+);
 const inspect = (path) => result("inspect", path).summary;
 
 const gltf = (nodes, uri = `data:application/octet-stream;base64,${bytes.toString("base64")}`) =>
@@ -30,10 +52,15 @@ const gltf = (nodes, uri = `data:application/octet-stream;base64,${bytes.toStrin
 
 function threeMf(parts) {
   const path = scratchFile("a.3mf");
-  const rels = '<Relationships><Relationship Target="/3D/main.model" Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>';
-  python(`import zipfile
+  const rels =
+    '<Relationships><Relationship Target="/3D/main.model" Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>';
+  python(
+    `import zipfile
 with zipfile.ZipFile(sys.argv[1], "w", zipfile.ZIP_DEFLATED) as archive:
-    answer = [archive.writestr(*part) for part in json.loads(sys.argv[2]).items()]`, path, JSON.stringify({ "_rels/.rels": rels, ...parts }));
+    answer = [archive.writestr(*part) for part in json.loads(sys.argv[2]).items()]`,
+    path,
+    JSON.stringify({ "_rels/.rels": rels, ...parts }),
+  );
   return path;
 }
 
@@ -42,55 +69,106 @@ const meshXml = `<mesh><vertices>${corners.map(([x, y, z]) => `<vertex x="${x}" 
 
 test("each format gives the mesh that was exported to it, whatever the file is called", () => {
   const source = scratchFile("a.gltf", gltf([{ mesh: 0 }]));
-  for (const [exporter, format] of [["glb2", "glb"], ["collada", "dae"], ["fbx", "fbx"], ["fbxa", "fbx"], ["3mf", "3mf"]]) {
+  for (const [exporter, format] of [
+    ["glb2", "glb"],
+    ["collada", "dae"],
+    ["fbx", "fbx"],
+    ["fbxa", "fbx"],
+    ["3mf", "3mf"],
+  ]) {
     const exported = scratchFile(`a.${format}`);
     execFileSync("assimp", ["export", source, exported, `-f${exporter}`]);
     const content = readFileSync(exported);
     const found = inspect(scratchFile("upload", content));
-    assert.deepEqual([found.format, found.triangles, found.max, found.volume], [format, 4, [1, 2, 3], 1]);
-    assertRefused(["inspect", scratchFile("cut", content.subarray(0, content.length / 2))], /cut: /);
+    assert.deepEqual(
+      [found.format, found.triangles, found.max, found.volume],
+      [format, 4, [1, 2, 3], 1],
+    );
+    assertRefused(
+      ["inspect", scratchFile("cut", content.subarray(0, content.length / 2))],
+      /cut: /,
+    );
   }
 });
 
 test("nodes are placed in double precision, and a mirror keeps faces outward", () => {
-  const far = inspect(scratchFile("a.gltf", gltf([{ translation: [5e6, 0, 0], children: [1] }, { mesh: 0, scale: [0.001, 1, 1] }])));
+  const far = inspect(
+    scratchFile(
+      "a.gltf",
+      gltf([
+        { translation: [5e6, 0, 0], children: [1] },
+        { mesh: 0, scale: [0.001, 1, 1] },
+      ]),
+    ),
+  );
   assert.ok(Math.abs(far.max[0] - 5000000.001) < 1e-8);
   // Were the inner one turned inside out, it would be a cavity.
-  const nodes = [{ children: [1, 2] }, { mesh: 0, name: "rock", scale: [8, 8, 8] }, { mesh: 0, name: "rock", translation: [2, 1, 1], scale: [-1, 1, 1] }];
-  const voxels = (list) => result("voxelize", scratchFile("a.gltf", gltf(list)), "--mode", "interior", "--resolution", 64).summary.voxels;
+  const nodes = [
+    { children: [1, 2] },
+    { mesh: 0, name: "rock", scale: [8, 8, 8] },
+    { mesh: 0, name: "rock", translation: [2, 1, 1], scale: [-1, 1, 1] },
+  ];
+  const voxels = (list) =>
+    result("voxelize", scratchFile("a.gltf", gltf(list)), "--mode", "interior", "--resolution", 64)
+      .summary.voxels;
   assert.equal(voxels(nodes), voxels([nodes[1]]));
-  assert.match(JSON.stringify(inspect(scratchFile("a.gltf", gltf(nodes))).parts), /"rock".*"rock\.2"/);
+  assert.match(
+    JSON.stringify(inspect(scratchFile("a.gltf", gltf(nodes))).parts),
+    /"rock".*"rock\.2"/,
+  );
 });
 
 test("Collada keeps its own unit and axes", () => {
   const exported = scratchFile("a.dae");
   execFileSync("assimp", ["export", scratchFile("a.gltf", gltf([{ mesh: 0 }])), exported]);
-  const text = readFileSync(exported, "utf8").replace('meter="1"', 'meter="0.0254"').replace("Y_UP", "Z_UP");
+  const text = readFileSync(exported, "utf8")
+    .replace('meter="1"', 'meter="0.0254"')
+    .replace("Y_UP", "Z_UP");
   const { max, unit } = inspect(scratchFile("a.dae", text));
   assert.deepEqual([max, unit], [[1, 2, 3], "in"]);
 });
 
 test("a slicer's 3MF, with objects in other parts, is whole", () => {
-  const found = inspect(threeMf({
-    "3D/main.model": `<model unit="centimeter"><resources><object id="2" name="wedge"><components>
+  const found = inspect(
+    threeMf({
+      "3D/main.model": `<model unit="centimeter"><resources><object id="2" name="wedge"><components>
       <component p:path="/3D/Objects/one.model" objectid="1" transform="0 1 0 -1 0 0 0 0 1 0 0 0"/></components></object></resources>
       <build><item objectid="2" transform="1 0 0 0 1 0 0 0 1 5000000.001 0 0"/></build></model>`,
-    "3D/Objects/one.model": `<model><resources><object id="1">${meshXml}</object></resources></model>`,
-  }));
-  assert.deepEqual([found.min, found.max, found.unit], [[4999998.001, 0, 0], [5000000.001, 1, 3], "cm"]);
+      "3D/Objects/one.model": `<model><resources><object id="1">${meshXml}</object></resources></model>`,
+    }),
+  );
+  assert.deepEqual(
+    [found.min, found.max, found.unit],
+    [[4999998.001, 0, 0], [5000000.001, 1, 3], "cm"],
+  );
   assert.match(JSON.stringify(found.parts), /"wedge"/);
 });
 
 test("a broken 3MF is told why", () => {
-  const withObjects = (objects) => threeMf({ "3D/main.model": `<model><resources>${objects}</resources><build><item objectid="1"/></build></model>` });
-  const holding = (id, inner, copies = 1) => `<object id="${id}"><components>${`<component objectid="${inner}"/>`.repeat(copies)}</components></object>`;
+  const withObjects = (objects) =>
+    threeMf({
+      "3D/main.model": `<model><resources>${objects}</resources><build><item objectid="1"/></build></model>`,
+    });
+  const holding = (id, inner, copies = 1) =>
+    `<object id="${id}"><components>${`<component objectid="${inner}"/>`.repeat(copies)}</components></object>`;
   assertRefused(["inspect", withObjects(holding(1, 1))], /contains itself/);
   assertRefused(["inspect", withObjects(holding(1, 7))], /has no object 7/);
-  assertRefused(["inspect", withObjects(`<object id="1">${meshXml.replace('v1="0"', 'v1="9"')}</object>`)], /face index 9/);
-  assertRefused(["inspect", withObjects(`<object id="1">${meshXml.replace('"3"', '"nan"')}</object>`)], /line 1: expected a number/);
+  assertRefused(
+    ["inspect", withObjects(`<object id="1">${meshXml.replace('v1="0"', 'v1="9"')}</object>`)],
+    /face index 9/,
+  );
+  assertRefused(
+    ["inspect", withObjects(`<object id="1">${meshXml.replace('"3"', '"nan"')}</object>`)],
+    /line 1: expected a number/,
+  );
 
   const levels = Array.from({ length: 12 }, (_, i) => holding(i + 1, i + 2, 10)).join("");
-  const endless = meshmark("inspect", withObjects(`${levels}<object id="13">${meshXml}</object>`), "--max-memory", 100);
+  const endless = meshmark(
+    "inspect",
+    withObjects(`${levels}<object id="13">${meshXml}</object>`),
+    "--max-memory",
+    100,
+  );
   assert.match(endless.stderr, /memory limit/);
 });
 
@@ -109,12 +187,16 @@ test("a file may draw on its own folder, and on nothing else", () => {
     assertRefused(["inspect", referringTo(uri)], /not a file within its folder/);
 });
 
-test("an upload draws on no other file", withService(async (service) => {
-  const run = async (text) => service.run({ kind: "inspect", inputs: { mesh: (await service.upload("a.gltf", text)).id } });
-  const { sha256 } = await service.upload("data.bin", bytes);
-  assert.match((await run(gltf([{ mesh: 0 }], sha256))).error, /must be whole in one file/);
-  assert.equal((await run(gltf([{ mesh: 0 }]))).result.summary.triangles, 4);
-}));
+test(
+  "an upload draws on no other file",
+  withService(async (service) => {
+    const run = async (text) =>
+      service.run({ kind: "inspect", inputs: { mesh: (await service.upload("a.gltf", text)).id } });
+    const { sha256 } = await service.upload("data.bin", bytes);
+    assert.match((await run(gltf([{ mesh: 0 }], sha256))).error, /must be whole in one file/);
+    assert.equal((await run(gltf([{ mesh: 0 }]))).result.summary.triangles, 4);
+  }),
+);
 
 test("a 3MF in inches stays in inches", needsData, () => {
   const { max, unit } = inspect(join(testData, "formats/inches.3mf"));
