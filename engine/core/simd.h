@@ -131,6 +131,19 @@ MMK_INLINE unsigned i32x8_bits(i32x8 mask) {
 #endif
 }
 
+// Bit i tells whether byte i of the 16 at `at` lies outside a range.
+MMK_INLINE uint32_t bytes16_outside(const char *at, uint8_t low, uint8_t high) {
+    uint8_t bytes __attribute__((vector_size(16)));
+    memcpy(&bytes, at, sizeof bytes);
+    u64x2 outside = (u64x2)(bytes - low > (uint8_t)(high - low));
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)outside);
+#else
+    outside = (outside & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    return (uint32_t)(outside[0] | outside[1] << 8);
+#endif
+}
+
 // Minima and maxima give `b` where either side is NaN.
 #ifdef __AVX2__
 #define MMK_PICK(type, half, bits, intrinsic, comparison) (type) intrinsic

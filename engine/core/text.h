@@ -2,6 +2,7 @@
 // read, or NULL if it is not there. None of them passes the end of its line.
 #pragma once
 
+#include "core/simd.h"
 #include "core/source.h"
 
 #include <string.h>
@@ -37,7 +38,14 @@ static inline const char *mmk_skip_word(const char *at) {
 }
 
 static inline const char *mmk_next_line(const char *at) {
-    return (const char *)(*at == '\n' ? at : rawmemchr(at, '\n')) + 1;
+    if (*at == '\n')
+        return at + 1;
+    for (;; at += 32) {
+        uint32_t newlines =
+            ~(bytes16_outside(at, '\n', '\n') | bytes16_outside(at + 16, '\n', '\n') << 16);
+        if (newlines)
+            return at + __builtin_ctz(newlines) + 1;
+    }
 }
 
 // `word` is in lower case; the text may be in any.
@@ -48,28 +56,47 @@ static inline const char *mmk_scan_keyword(const char *at, const char *word) {
     return mmk_ends_word(*at) ? at : NULL;
 }
 
+// The value of the `count` digits at `at`, from one to eight: lined up at the top of a word, they
+// are joined in twos, fours and eights.
+static inline uint32_t mmk_digits_value(const char *at, int count) {
+    uint64_t bytes;
+    memcpy(&bytes, at, 8);
+    bytes = bytes << (64 - 8 * count) & 0x0f0f0f0f0f0f0f0f;
+    bytes = (bytes * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
+    bytes = (bytes * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
+    return (uint32_t)(bytes * (1 + (10000ULL << 32)) >> 32);
+}
+
 // Appends the digits at `at` to *number, up to eight at a time. *number wraps past 19 digits.
 static inline const char *mmk_scan_digits(const char *at, uint64_t *number) {
     static const uint32_t powers[] = {1,      10,      100,      1000,     10000,
                                       100000, 1000000, 10000000, 100000000};
     for (;;) {
-        uint64_t bytes;
-        memcpy(&bytes, at, 8);
-        bytes ^= 0x3030303030303030;
-        uint64_t others = (bytes | (bytes + 0x7676767676767676)) & 0x8080808080808080;
-        int count = others ? __builtin_ctzll(others) >> 3 : 8;
+        int count = __builtin_ctz(bytes16_outside(at, '0', '9') | 1u << 8);
         if (count == 0)
             return at;
-        // Line the digits up at the top, then join them in twos, fours and eights.
-        bytes <<= 64 - 8 * count;
-        bytes = (bytes * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
-        bytes = (bytes * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
-        bytes = bytes * (1 + (10000ULL << 32)) >> 32;
-        *number = *number * powers[count] + bytes;
+        *number = *number * powers[count] + mmk_digits_value(at, count);
         at += count;
         if (count < 8)
             return at;
     }
+}
+
+// Most lines of a mesh are three short whole numbers with single spaces between them. Finding all
+// their ends at once is much quicker than reading one after another. NULL if it is any other line.
+static inline const char *mmk_scan_plain_triple(const char *at, uint32_t values[3]) {
+    uint32_t ends =
+        bytes16_outside(at, '0', '9') | bytes16_outside(at + 16, '0', '9') << 16 | 7u << 29;
+    int first = __builtin_ctz(ends), second = __builtin_ctz(ends &= ends - 1),
+        third = __builtin_ctz(ends & (ends - 1));
+    int lengths[3] = {first, second - first - 1, third - second - 1};
+    if (((lengths[0] - 1) | (lengths[1] - 1) | (lengths[2] - 1)) & ~7 || at[first] != ' ' ||
+        at[second] != ' ' || *mmk_skip_blanks(at + third) != '\n')
+        return NULL;
+    values[0] = mmk_digits_value(at, lengths[0]);
+    values[1] = mmk_digits_value(at + first + 1, lengths[1]);
+    values[2] = mmk_digits_value(at + second + 1, lengths[2]);
+    return at + third;
 }
 
 // Reads a whole number of up to 18 digits, and leaves what follows it to the caller.

@@ -17,15 +17,8 @@ bool mmk_split_lines(mmk_soup *soup, const char *start, void (*count)(mmk_chunk 
     if (!mmk_soup_parse(soup, count))
         return false;
     mmk_progress_span(soup->task, 0.2, 0.7);
-
-    for (int kind = 0; kind < 2; kind++) {
-        totals[kind] = 0;
-        for (size_t i = 0; i < soup->chunk_count; i++) {
-            size_t here = soup->chunks[i].next[kind];
-            soup->chunks[i].next[kind] = totals[kind];
-            totals[kind] += here;
-        }
-    }
+    for (int kind = 0; kind < 2; kind++)
+        totals[kind] = mmk_number_chunks(soup, kind);
     return true;
 }
 
@@ -59,22 +52,22 @@ static inline const char *read_integer(mmk_chunk *chunk, const char *at, const c
 
 const char *mmk_read_counted_face(mmk_chunk *chunk, const char *at, uint32_t shape, size_t number) {
     int64_t count, index;
-    size_t start;
+    mmk_face face = {0};
     const char *first = mmk_skip_blanks(at);
+    if (*first == '3' && shape == MMK_POLYGON &&
+        (at = mmk_read_plain_triangle(chunk->soup, first + 1, 0, number)))
+        return at;
     if (!(at = read_integer(chunk, first, "the number of a face's corners", &count)))
         return NULL;
     if (count < 0)
         return mmk_expected(chunk, first, "the number of a face's corners");
-    if (!mmk_face_begin(chunk, &start))
-        return NULL;
     for (int64_t i = 0; i < count; i++) {
         if (!(at = read_integer(chunk, at, "a vertex index", &index)))
             return NULL;
         bool restarts = shape == MMK_STRIP && index == -1;
         if (!(restarts || mmk_check_corner(chunk, at, index)) ||
-            !mmk_face_add(chunk, (uint32_t)index))
+            !mmk_face_add(chunk, &face, (uint32_t)index))
             return NULL;
     }
-    mmk_face_end(chunk, start, shape, number);
-    return at;
+    return mmk_face_end(chunk, face, shape, number) ? at : NULL;
 }

@@ -65,6 +65,19 @@ static inline const char *mmk_read_vertex(mmk_chunk *chunk, const char *at, size
     return at;
 }
 
+// Stores the face and returns its end, if the rest of the line is three plain, valid indices that
+// count from `base`. Anything else is left for the careful readers.
+static inline const char *mmk_read_plain_triangle(const mmk_soup *soup, const char *at,
+                                                  uint32_t base, size_t number) {
+    uint32_t c[3];
+    const char *end = *at == ' ' ? mmk_scan_plain_triple(at + 1, c) : NULL;
+    if (!end || c[0] - base >= soup->vertex_count || c[1] - base >= soup->vertex_count ||
+        c[2] - base >= soup->vertex_count)
+        return NULL;
+    soup->faces[number] = (mmk_triangle){{c[0] - base, c[1] - base, c[2] - base}};
+    return end;
+}
+
 // Reads a count, then that many indices from 0, as face `number` of the shape MMK_POLYGON or
 // MMK_STRIP.
 const char *mmk_read_counted_face(mmk_chunk *chunk, const char *at, uint32_t shape, size_t number);

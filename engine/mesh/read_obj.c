@@ -33,7 +33,7 @@ static void join_continued_lines(mmk_source *source, const char *start) {
 }
 
 // A corner is `v`, `v/vt`, `v//vn` or `v/vt/vn`; a negative v counts back from the latest vertex.
-static inline const char *read_corner(mmk_chunk *chunk, const char *at) {
+static inline const char *read_corner(mmk_chunk *chunk, const char *at, mmk_face *face) {
     int64_t index;
     const char *end = mmk_scan_integer(at, &index);
     if (!end || !(*end == '/' || mmk_ends_word(*end)))
@@ -47,19 +47,20 @@ static inline const char *read_corner(mmk_chunk *chunk, const char *at) {
                             index < 0 ? chunk->next[VERTEX] : chunk->soup->vertex_count);
         return NULL;
     }
-    return mmk_face_add(chunk, (uint32_t)vertex) ? mmk_skip_word(end) : NULL;
+    return mmk_face_add(chunk, face, (uint32_t)vertex) ? mmk_skip_word(end) : NULL;
 }
 
 static inline const char *read_face(mmk_chunk *chunk, const char *at, size_t number) {
-    size_t start;
-    if (!mmk_face_begin(chunk, &start))
-        return NULL;
+    const char *end = mmk_read_plain_triangle(chunk->soup, at, 1, number);
+    if (end)
+        return end;
+    mmk_face face = {0};
     while (!mmk_ends_line(*(at = mmk_skip_blanks(at))))
-        if (!(at = read_corner(chunk, at)))
+        if (!(at = read_corner(chunk, at, &face)))
             return NULL;
-    if (mmk_face_end(chunk, start, MMK_POLYGON, number) < 3)
+    if (face.count < 3)
         return mmk_expected(chunk, at, "a face of at least three corners");
-    return at;
+    return mmk_face_end(chunk, face, MMK_POLYGON, number) ? at : NULL;
 }
 
 static inline const char *read_line(mmk_chunk *chunk, const char *line, int kind, size_t number) {

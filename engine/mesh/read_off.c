@@ -78,20 +78,20 @@ static bool has_words(mmk_chunk *chunk, const char *at, size_t count) {
 static bool decode_face(mmk_chunk *chunk, const char **at, size_t number) {
     if (!has_words(chunk, *at, 1))
         return false;
-    size_t start, count = take_word(at);
-    if (!has_words(chunk, *at, count + 1) || !mmk_face_begin(chunk, &start))
+    mmk_face face = {0};
+    size_t count = take_word(at);
+    if (!has_words(chunk, *at, count + 1))
         return false;
     for (size_t i = 0; i < count; i++) {
         uint32_t corner = take_word(at);
-        if (!mmk_check_corner(chunk, *at - 4, corner) || !mmk_face_add(chunk, corner))
+        if (!mmk_check_corner(chunk, *at - 4, corner) || !mmk_face_add(chunk, &face, corner))
             return false;
     }
-    mmk_face_end(chunk, start, MMK_POLYGON, number);
     size_t components = take_word(at);
     if (!has_words(chunk, *at, components))
         return false;
     *at += 4 * components;
-    return true;
+    return mmk_face_end(chunk, face, MMK_POLYGON, number);
 }
 
 static void decode_chunk(mmk_chunk *chunk) {

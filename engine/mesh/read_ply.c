@@ -106,18 +106,39 @@ static inline bool decode_face(mmk_chunk *chunk, const char *at, const char *end
                                const ply_element *element, const ply_property *list,
                                size_t number) {
     const ply_header *header = chunk->soup->reader;
-    size_t start;
-    if (!mmk_face_begin(chunk, &start))
-        return false;
+    mmk_face face = {0};
     for (at += ply_type_bytes(list->count_type); at < end; at += ply_type_bytes(list->type)) {
         int64_t index = (int64_t)mmk_clamp(decode(at, list->type, header->encoding), -1e18, 1e18);
         bool restarts = element->content == PLY_STRIPS && (index == -1 || index == UINT32_MAX);
         if (!(restarts || mmk_check_corner(chunk, at, index)) ||
-            !mmk_face_add(chunk, (uint32_t)index))
+            !mmk_face_add(chunk, &face, (uint32_t)index))
             return false;
     }
-    mmk_face_end(chunk, start, shape_of(element), element->first_face + number);
-    return true;
+    return mmk_face_end(chunk, face, shape_of(element), element->first_face + number);
+}
+
+// Nearly every file stores a face as a byte that says 3 and three 32-bit indices, and nothing else.
+// Copies such faces for as long as they last, and returns the first that needs more care.
+static const char *copy_triangles(const mmk_chunk *chunk, const ply_element *element,
+                                  size_t *number) {
+    const ply_header *header = chunk->soup->reader;
+    const ply_property *list = element->properties;
+    const char *at = chunk->begin;
+    if (header->encoding != PLY_LITTLE_ENDIAN || element->content != PLY_FACES ||
+        element->property_count != 1 || ply_type_bytes(list->count_type) != 1 ||
+        (list->type != PLY_INT32 && list->type != PLY_UINT32))
+        return at;
+    mmk_triangle *first = chunk->soup->faces + element->first_face + *number, *face = first;
+    size_t limit = MMK_MIN(chunk->soup->vertex_count, INT32_MAX);
+    for (const char *end = chunk->end; at < end && *at == 3; at += 1 + sizeof *face, face++) {
+        mmk_triangle read;
+        memcpy(&read, at + 1, sizeof read);
+        if (read.corner[0] >= limit || read.corner[1] >= limit || read.corner[2] >= limit)
+            break;
+        *face = read;
+    }
+    *number += (size_t)(face - first);
+    return at;
 }
 
 // A chunk's `next` holds its first record and its element.
@@ -125,7 +146,7 @@ static void decode_chunk(mmk_chunk *chunk) {
     const ply_header *header = chunk->soup->reader;
     const ply_element *element = &header->elements[chunk->next[1]];
     size_t number = chunk->next[0];
-    for (const char *at = chunk->begin; at < chunk->end; number++)
+    for (const char *at = copy_triangles(chunk, element, &number); at < chunk->end; number++)
         for (int i = 0; i < element->property_count; i++) {
             const ply_property *property = &element->properties[i];
             const char *after = skip_property(at, chunk->end, property, header->encoding);

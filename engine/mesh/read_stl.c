@@ -3,7 +3,7 @@
 #include "mesh/formats.h"
 #include "mesh/lines.h"
 
-enum { HEADER_BYTES = 84, FACET_BYTES = 50, FACETS_A_CHUNK = 8192 };
+enum { HEADER_BYTES = 84, FACET_BYTES = 50, FACETS_A_CHUNK = 4096, CACHE_BITS = 11 };
 enum { VERTEX, LOOP_END };
 
 static mmk_triangle facet(size_t number) {
@@ -53,24 +53,61 @@ static bool read_text(mmk_soup *soup) {
 
 // ---- Binary
 
+// A facet is a normal and three corners, of three floats each, and two spare bytes.
+static const char *corner_at(const char *facet_bytes, int corner) {
+    return facet_bytes + 3 * sizeof(float) * (size_t)(1 + corner);
+}
+
 static size_t stated_facets(const mmk_source *source) {
     uint32_t count;
     memcpy(&count, source->bytes + HEADER_BYTES - sizeof count, sizeof count);
     return count;
 }
 
-static void decode_chunk(mmk_chunk *chunk) {
-    size_t number = chunk->next[0];
-    for (const char *at = chunk->begin; at < chunk->end; at += FACET_BYTES, number++) {
-        float values[12]; // the normal, then the corners
-        memcpy(values, at, sizeof values);
-        for (int i = 3; i < 12; i++) {
-            if (!mmk_check_coordinate(chunk, at + i * sizeof(float), values[i]))
-                return;
-            chunk->soup->vertices[3 * number + i / 3 - 1].at[i % 3] = values[i];
+// STL repeats each vertex about six times, mostly in facets that are near each other in the file.
+// Dropping the repeats that a small cache catches leaves far less to store and to weld. Corners are
+// numbered within the chunk, in the order that they first appear, and next[1] counts them.
+static void number_corners(mmk_chunk *chunk) {
+    struct {
+        uint64_t xy;
+        uint32_t z, number; // plus 1
+    } cache[1 << CACHE_BITS] = {0};
+    uint32_t count = 0;
+    mmk_triangle *face = chunk->soup->faces + chunk->next[0];
+    for (const char *at = chunk->begin; at < chunk->end; at += FACET_BYTES, face++)
+        for (int i = 0; i < 3; i++) {
+            uint64_t xy;
+            uint32_t z;
+            memcpy(&xy, corner_at(at, i), sizeof xy);
+            memcpy(&z, corner_at(at, i) + sizeof xy, sizeof z);
+            size_t slot = ((xy ^ xy >> 29) + z * 0x10001u * 0x9e3779b9ull) * 0x9e3779b97f4a7c15u >>
+                          (64 - CACHE_BITS);
+            uint32_t known =
+                cache[slot].number & -(uint32_t)((cache[slot].xy == xy) & (cache[slot].z == z));
+            count += !known;
+            known = known ? known : count;
+            cache[slot].xy = xy;
+            cache[slot].z = z;
+            cache[slot].number = known;
+            face->corner[i] = known - 1;
         }
-        chunk->soup->faces[number] = facet(number);
-    }
+    chunk->next[1] = count;
+}
+
+// By now next[1] is the chunk's first vertex. A repeat only stores the same point again.
+static void decode_vertices(mmk_chunk *chunk) {
+    mmk_triangle *face = chunk->soup->faces + chunk->next[0];
+    mmk_vec3 *vertices = chunk->soup->vertices;
+    uint32_t first = (uint32_t)chunk->next[1];
+    for (const char *at = chunk->begin; at < chunk->end; at += FACET_BYTES, face++)
+        for (int i = 0; i < 3; i++) {
+            float point[3];
+            memcpy(point, corner_at(at, i), sizeof point);
+            double sum = (double)point[0] + point[1] + point[2];
+            if (!mmk_check_coordinate(chunk, corner_at(at, i), sum))
+                return;
+            vertices[face->corner[i] += first] = mmk_vec(point[0], point[1], point[2]);
+        }
 }
 
 static bool count_facets(mmk_task *task, const mmk_source *source, size_t *count) {
@@ -97,8 +134,7 @@ static bool count_facets(mmk_task *task, const mmk_source *source, size_t *count
 
 static bool read_binary(mmk_soup *soup) {
     size_t count;
-    if (!count_facets(soup->task, soup->source, &count) ||
-        !mmk_soup_reserve(soup, 3 * count, count) ||
+    if (!count_facets(soup->task, soup->source, &count) || !mmk_soup_reserve(soup, 0, count) ||
         !mmk_soup_make_chunks(soup, mmk_ceil_div(count, FACETS_A_CHUNK)))
         return false;
     const char *facets = soup->source->bytes + HEADER_BYTES;
@@ -108,7 +144,11 @@ static bool read_binary(mmk_soup *soup) {
         chunk->begin = facets + chunk->next[0] * FACET_BYTES;
         chunk->end = facets + MMK_MIN(chunk->next[0] + FACETS_A_CHUNK, count) * FACET_BYTES;
     }
-    return mmk_soup_parse(soup, decode_chunk);
+    if (!mmk_soup_parse(soup, number_corners))
+        return false;
+    size_t kept = mmk_number_chunks(soup, 1);
+    soup->repeated_vertices = 3 * count - kept;
+    return mmk_soup_reserve_vertices(soup, kept) && mmk_soup_parse(soup, decode_vertices);
 }
 
 // ---- Which of the two

@@ -11,14 +11,29 @@ bool mmk_check_triangle_count(mmk_task *task, size_t count) {
                     MMK_MAX_TRIANGLES);
 }
 
+bool mmk_soup_reserve_vertices(mmk_soup *soup, size_t count) {
+    mmk_free(soup->vertices);
+    soup->vertex_count = count;
+    soup->vertices = mmk_alloc(soup->task, count + 1, sizeof *soup->vertices);
+    return soup->vertices;
+}
+
 bool mmk_soup_reserve(mmk_soup *soup, size_t vertex_count, size_t face_count) {
     if (!mmk_check_triangle_count(soup->task, MMK_MAX(face_count, vertex_count / 3)))
         return false;
-    soup->vertex_count = vertex_count;
     soup->face_count = face_count;
-    soup->vertices = mmk_alloc(soup->task, vertex_count + 1, sizeof *soup->vertices);
     soup->faces = mmk_alloc(soup->task, face_count, sizeof *soup->faces);
-    return soup->vertices && soup->faces;
+    return soup->faces && mmk_soup_reserve_vertices(soup, vertex_count);
+}
+
+size_t mmk_number_chunks(mmk_soup *soup, int kind) {
+    size_t total = 0;
+    for (size_t i = 0; i < soup->chunk_count; i++) {
+        size_t here = soup->chunks[i].next[kind];
+        soup->chunks[i].next[kind] = total;
+        total += here;
+    }
+    return total;
 }
 
 bool mmk_soup_make_chunks(mmk_soup *soup, size_t count) {
@@ -37,6 +52,34 @@ void mmk_set_chunk_error(mmk_chunk *chunk, const char *at, const char *format, .
     vsnprintf(chunk->error, sizeof chunk->error, format, arguments);
     va_end(arguments);
     chunk->error_at = at;
+}
+
+static bool start_list(mmk_chunk *chunk, mmk_face face) {
+    const uint32_t list[] = {0, face.first, face.second, face.third};
+    uint32_t *room =
+        mmk_array_push(chunk->soup->task, &chunk->corners, 1 + face.count, sizeof *room);
+    if (room)
+        memcpy(room + 1, list + 4 - face.count, face.count * sizeof *room);
+    return room;
+}
+
+bool mmk_spill_corner(mmk_chunk *chunk, mmk_face face, uint32_t corner) {
+    if (face.count == 3 && !start_list(chunk, face))
+        return false;
+    uint32_t *room = mmk_array_push(chunk->soup->task, &chunk->corners, 1, sizeof *room);
+    if (room)
+        *room = corner;
+    return room;
+}
+
+bool mmk_end_spilled_face(mmk_chunk *chunk, mmk_face face, uint32_t shape, size_t number) {
+    if (face.count <= 3 && !start_list(chunk, face))
+        return false;
+    size_t start = chunk->corners.count - face.count - 1;
+    ((uint32_t *)chunk->corners.items)[start] = (uint32_t)face.count;
+    chunk->soup->faces[number] =
+        (mmk_triangle){{shape, (uint32_t)(chunk - chunk->soup->chunks), (uint32_t)start}};
+    return true;
 }
 
 typedef struct parsing {

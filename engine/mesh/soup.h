@@ -40,6 +40,7 @@ typedef struct mmk_soup {
     mmk_vec3 *vertices;
     mmk_triangle *faces;
     size_t vertex_count, face_count;
+    size_t repeated_vertices; // that the reader has joined already
     mmk_chunk *chunks;
     size_t chunk_count;
     mmk_mesh_part *parts; // `first` counts faces, and `count` is not set yet
@@ -48,7 +49,11 @@ typedef struct mmk_soup {
 
 bool mmk_check_triangle_count(mmk_task *task, size_t count);
 bool mmk_soup_reserve(mmk_soup *soup, size_t vertex_count, size_t face_count);
+bool mmk_soup_reserve_vertices(mmk_soup *soup, size_t count);
 bool mmk_soup_make_chunks(mmk_soup *soup, size_t count);
+// Turns the counts in the chunks' next[kind] into the numbers of their first items; gives the
+// total.
+size_t mmk_number_chunks(mmk_soup *soup, int kind);
 
 // Calls `parse` on every chunk, and fails the task with the error nearest the file's start.
 bool mmk_soup_parse(mmk_soup *soup, void (*parse)(mmk_chunk *chunk));
@@ -73,32 +78,27 @@ static inline bool mmk_check_corner(mmk_chunk *chunk, const char *at, int64_t in
                           (long long)index, chunk->soup->vertex_count);
 }
 
-// Gathers a face: begin, add each corner, end. A triangle leaves nothing behind in the chunk.
-static inline bool mmk_face_add(mmk_chunk *chunk, uint32_t corner) {
-    uint32_t *slot = mmk_array_push(chunk->soup->task, &chunk->corners, 1, sizeof *slot);
-    if (slot)
-        *slot = corner;
-    return slot;
+// A face while its corners are read. Only one with more than three spills into its chunk.
+typedef struct mmk_face {
+    uint32_t first, second, third; // the latest three
+    size_t count;
+} mmk_face;
+
+bool mmk_spill_corner(mmk_chunk *chunk, mmk_face face, uint32_t corner);
+bool mmk_end_spilled_face(mmk_chunk *chunk, mmk_face face, uint32_t shape, size_t number);
+
+static inline bool mmk_face_add(mmk_chunk *chunk, mmk_face *face, uint32_t corner) {
+    if (face->count >= 3 && !mmk_spill_corner(chunk, *face, corner))
+        return false;
+    *face = (mmk_face){face->second, face->third, corner, face->count + 1};
+    return true;
 }
 
-static inline bool mmk_face_begin(mmk_chunk *chunk, size_t *start) {
-    *start = chunk->corners.count;
-    return mmk_face_add(chunk, 0);
-}
-
-static inline size_t mmk_face_end(mmk_chunk *chunk, size_t start, uint32_t shape, size_t face) {
-    uint32_t *list = (uint32_t *)chunk->corners.items + start;
-    size_t count = chunk->corners.count - start - 1;
-    mmk_soup *soup = chunk->soup;
-    if (count == 3 && shape == MMK_POLYGON) {
-        soup->faces[face] = (mmk_triangle){{list[1], list[2], list[3]}};
-        chunk->corners.count = start;
-    } else {
-        list[0] = (uint32_t)count;
-        soup->faces[face] =
-            (mmk_triangle){{shape, (uint32_t)(chunk - soup->chunks), (uint32_t)start}};
-    }
-    return count;
+static inline bool mmk_face_end(mmk_chunk *chunk, mmk_face face, uint32_t shape, size_t number) {
+    if (face.count != 3 || shape != MMK_POLYGON)
+        return mmk_end_spilled_face(chunk, face, shape, number);
+    chunk->soup->faces[number] = (mmk_triangle){{face.first, face.second, face.third}};
+    return true;
 }
 
 // Notes that the rest of the line at `name` names a part, which starts with `face`.

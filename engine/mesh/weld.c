@@ -1,15 +1,26 @@
 // Joins vertices that lie within 1e-9 of the mesh's longest side, and drops unused ones.
 //
-// Space is cut into specks, one tolerance wide, and blocks of 16 specks a side. All threads put the
+// Space is cut into specks, one tolerance wide, and blocks of many specks. All threads put the
 // vertices into one lock-free table, hashed by block, that keeps the first vertex of each speck.
-// Those then look for an earlier vertex nearby, mostly in their own block alone. Every choice goes
-// to the lowest index, so the result does not depend on the threads' timing.
+// Mostly no block has two, and then only the few at a block's wall need look for an earlier vertex
+// nearby. Every choice goes to the lowest index, so the result does not depend on the threads'
+// timing.
 #include "mesh/soup.h"
+
+#include <string.h>
 
 #define UNUSED UINT32_MAX
 #define RELAXED memory_order_relaxed
 
-enum { GRAIN = 8192, BLOCK_SHIFT = 4, LOOK_AHEAD = 16 };
+enum { GRAIN = 4096, LOOK_AHEAD = 16, MOST_MARKERS = 4 };
+
+// Large blocks leave few vertices at walls. Where a far outlier crowds the whole mesh into a few of
+// them, the table is filled again with small ones.
+enum { LARGE_BLOCK_SHIFT = 9, SMALL_BLOCK_SHIFT = 4, LONGEST_CHAIN = 200 };
+
+// What is known of a vertex, as bits.
+enum { USED = 1, SHARES_SPECK = 2 /* with an earlier one */, AT_WALL = 4 };
+
 static const double relative_tolerance = 1e-9;
 
 typedef struct speck {
@@ -23,133 +34,178 @@ typedef struct worker_totals {
 
 typedef struct welder {
     mmk_soup *soup;
+    const mmk_vec3 *vertices;
     worker_totals *totals;
-    atomic_uchar *used;
+    size_t faces_a_marker, marker_count;
+    atomic_uchar *flags; // while marking, one array after another for each marker
     mmk_box bounds;
     double tolerance, specks_a_unit;
-    atomic_uint *table; // a vertex plus 1, or 0
-    size_t table_mask;
+
+    // An entry is a vertex plus 1, under as many bits of its block's hash as there is room for.
+    atomic_uint *table;
+    uint32_t table_mask, vertex_mask;
+    int block_shift;
+    atomic_bool *is_crowded, *has_neighbours; // the latter: some block holds two specks
     uint32_t *target; // a vertex's slot; then the earlier vertex that it joins; then its new index
 } welder;
 
+// Threads that stored into one array would fight over its cache lines.
 static void mark_used(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
     const welder *weld = context;
     const mmk_triangle *faces = weld->soup->faces;
-    atomic_uchar *used = weld->used;
-    for (size_t t = begin; t < end; t++)
+    atomic_uchar *flags = weld->flags + begin / weld->faces_a_marker * weld->soup->vertex_count;
+    for (size_t t = begin; t < end; t++) {
+        mmk_triangle face = faces[t];
         for (int i = 0; i < 3; i++)
-            if (!atomic_load_explicit(&used[faces[t].corner[i]], RELAXED))
-                atomic_store_explicit(&used[faces[t].corner[i]], 1, RELAXED);
+            atomic_store_explicit(&flags[face.corner[i]], USED, RELAXED);
+    }
 }
 
-static inline bool is_used(const welder *weld, size_t vertex) {
-    return atomic_load_explicit(&weld->used[vertex], RELAXED);
+static inline int flags_of(const welder *weld, size_t vertex) {
+    return atomic_load_explicit(&weld->flags[vertex], RELAXED);
+}
+
+static inline void add_flag(const welder *weld, size_t vertex, int flag) {
+    if (!(flags_of(weld, vertex) & flag))
+        atomic_fetch_or_explicit(&weld->flags[vertex], flag, RELAXED);
 }
 
 static void measure(void *context, size_t begin, size_t end, int worker) {
-    const welder *weld = context;
-    worker_totals totals = weld->totals[worker];
-    for (size_t v = begin; v < end; v++)
-        if (is_used(weld, v)) {
-            // Adding zero turns -0 into 0, which a minimum would pick by chance of order.
-            totals.bounds =
-                mmk_box_grow(totals.bounds, mmk_add(weld->soup->vertices[v], mmk_vec(0, 0, 0)));
-            totals.used++;
-        }
-    weld->totals[worker] = totals;
+    const welder weld = *(const welder *)context;
+    size_t stride = weld.soup->vertex_count;
+    worker_totals totals = weld.totals[worker];
+    for (size_t v = begin; v < end; v++) {
+        int used = 0;
+        for (size_t marker = 0; marker < weld.marker_count; marker++)
+            used |= flags_of(&weld, marker * stride + v);
+        if (!used)
+            continue;
+        atomic_store_explicit(&weld.flags[v], USED, RELAXED);
+        // Adding zero turns -0 into 0, which a minimum would pick by chance of order.
+        totals.bounds = mmk_box_grow(totals.bounds, mmk_add(weld.vertices[v], mmk_vec(0, 0, 0)));
+        totals.used++;
+    }
+    weld.totals[worker] = totals;
 }
 
 // The offset keeps the round numbers of CAD models away from the walls of blocks.
 static inline speck speck_of(const welder *weld, size_t vertex) {
-    mmk_vec3 offset = mmk_sub(weld->soup->vertices[vertex], weld->bounds.min);
+    mmk_vec3 offset = mmk_sub(weld->vertices[vertex], weld->bounds.min);
     speck place;
     for (int axis = 0; axis < 3; axis++)
         place.at[axis] = (uint32_t)(int32_t)(offset.at[axis] * weld->specks_a_unit + 7.5);
     return place;
 }
 
-static inline size_t home_slot(const welder *weld, uint64_t x, uint64_t y, uint64_t z) {
-    uint64_t hash = x * 0x9e3779b97f4a7c15 + y * 0xc2b2ae3d27d4eb4f + z * 0x165667b19e3779f9;
-    hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9;
-    return hash >> 32 & weld->table_mask;
+// The block of the speck that lies `step` further along every axis.
+static inline speck block_of(const welder *weld, speck place, int step) {
+    for (int axis = 0; axis < 3; axis++)
+        place.at[axis] = (place.at[axis] + step) >> weld->block_shift;
+    return place;
 }
 
-static inline size_t slot_of(const welder *weld, speck place) {
-    return home_slot(weld, place.at[0] >> BLOCK_SHIFT, place.at[1] >> BLOCK_SHIFT,
-                     place.at[2] >> BLOCK_SHIFT);
+static inline bool is_same(speck a, speck b) {
+    return !((a.at[0] ^ b.at[0]) | (a.at[1] ^ b.at[1]) | (a.at[2] ^ b.at[2]));
 }
 
-static inline bool is_in_speck(const welder *weld, size_t vertex, speck place) {
-    speck other = speck_of(weld, vertex);
-    return other.at[0] == place.at[0] && other.at[1] == place.at[1] && other.at[2] == place.at[2];
+// Where a block's chain starts, and what its entries are marked with.
+typedef struct chain {
+    uint32_t slot, tag;
+} chain;
+
+static inline chain chain_of(const welder *weld, speck block) {
+    uint64_t hash = block.at[0] * 0x9e3779b97f4a7c15u + block.at[1] * 0xc2b2ae3d27d4eb4fu +
+                    block.at[2] * 0x165667b19e3779f9u;
+    hash = (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9u;
+    return (chain){(uint32_t)(hash >> 32) & weld->table_mask, (uint32_t)hash & ~weld->vertex_mask};
 }
 
-static inline size_t insert(const welder *weld, uint32_t vertex, size_t slot) {
-    for (;; slot = (slot + 1) & weld->table_mask) {
-        unsigned held = atomic_load_explicit(&weld->table[slot], RELAXED);
-        if (held == 0 && atomic_compare_exchange_strong(&weld->table[slot], &held, vertex + 1))
-            return slot;
-        if (!is_in_speck(weld, held - 1, speck_of(weld, vertex)))
-            continue;
-        while (held > vertex + 1 &&
-               !atomic_compare_exchange_weak(&weld->table[slot], &held, vertex + 1)) {
+// Returns the slot of the vertex's speck.
+static inline uint32_t insert(const welder *weld, uint32_t vertex, chain way) {
+    unsigned entry = way.tag | (vertex + 1);
+    for (int steps = 0;; way.slot = (way.slot + 1) & weld->table_mask) {
+        atomic_uint *slot = &weld->table[way.slot];
+        unsigned held = atomic_load_explicit(slot, RELAXED);
+        if (held == 0 && atomic_compare_exchange_strong(slot, &held, entry))
+            return way.slot;
+        if (++steps > LONGEST_CHAIN && weld->block_shift == LARGE_BLOCK_SHIFT) {
+            *weld->is_crowded = true;
+            return way.slot;
         }
-        return slot;
+        if ((held & ~weld->vertex_mask) != way.tag)
+            continue;
+        speck own = speck_of(weld, vertex), other = speck_of(weld, (held & weld->vertex_mask) - 1);
+        if (!is_same(own, other)) {
+            if (!*weld->has_neighbours && is_same(block_of(weld, own, 0), block_of(weld, other, 0)))
+                *weld->has_neighbours = true;
+            continue;
+        }
+        while (held > entry && !atomic_compare_exchange_weak(slot, &held, entry)) {
+        }
+        add_flag(weld, (MMK_MAX(held, entry) & weld->vertex_mask) - 1, SHARES_SPECK);
+        return way.slot;
     }
 }
 
 static void insert_range(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
-    const welder *weld = context;
-    for (size_t v = begin; v < end; v++)
-        weld->target[v] = is_used(weld, v) ? (uint32_t)slot_of(weld, speck_of(weld, v)) : 0;
+    const welder weld = *(const welder *)context;
+    chain ways[GRAIN + LOOK_AHEAD] = {0};
     for (size_t v = begin; v < end; v++) {
-        __builtin_prefetch(&weld->table[weld->target[MMK_MIN(v + LOOK_AHEAD, end - 1)]], 1);
-        if (is_used(weld, v))
-            weld->target[v] = (uint32_t)insert(weld, (uint32_t)v, weld->target[v]);
+        if (!flags_of(&weld, v))
+            continue;
+        speck place = speck_of(&weld, v), block = block_of(&weld, place, -1);
+        if (!is_same(block, block_of(&weld, place, 1))) {
+            add_flag(&weld, v, AT_WALL);
+            block = block_of(&weld, place, 0);
+        }
+        ways[v - begin] = chain_of(&weld, block);
+    }
+    for (size_t v = begin; v < end && !*weld.is_crowded; v++) {
+        __builtin_prefetch(&weld.table[ways[v - begin + LOOK_AHEAD].slot], 1);
+        if (flags_of(&weld, v))
+            weld.target[v] = insert(&weld, (uint32_t)v, ways[v - begin]);
     }
 }
 
-static inline uint32_t earliest_in_chain(const welder *weld, size_t slot, uint32_t vertex,
-                                         uint32_t best) {
-    const mmk_vec3 *vertices = weld->soup->vertices;
-    for (unsigned held; (held = atomic_load_explicit(&weld->table[slot], RELAXED));
-         slot = (slot + 1) & weld->table_mask) {
-        if (held - 1 >= best)
+static uint32_t earliest_in_chain(const welder *weld, chain way, uint32_t vertex, uint32_t best) {
+    for (unsigned held; (held = atomic_load_explicit(&weld->table[way.slot], RELAXED));
+         way.slot = (way.slot + 1) & weld->table_mask) {
+        uint32_t other = (held & weld->vertex_mask) - 1;
+        if ((held & ~weld->vertex_mask) != way.tag || other >= best)
             continue;
-        mmk_vec3 gap = mmk_abs(mmk_sub(vertices[held - 1], vertices[vertex]));
+        mmk_vec3 gap = mmk_abs(mmk_sub(weld->vertices[other], weld->vertices[vertex]));
         if (mmk_max(gap.x, mmk_max(gap.y, gap.z)) <= weld->tolerance)
-            best = held - 1;
+            best = other;
     }
     return best;
 }
 
-static inline uint32_t earliest_nearby(const welder *weld, uint32_t vertex) {
-    speck place = speck_of(weld, vertex), low, high;
-    for (int axis = 0; axis < 3; axis++) {
-        low.at[axis] = (place.at[axis] - 1) >> BLOCK_SHIFT;
-        high.at[axis] = (place.at[axis] + 1) >> BLOCK_SHIFT;
-    }
+static uint32_t earliest_nearby(const welder *weld, uint32_t vertex) {
+    speck place = speck_of(weld, vertex);
+    speck low = block_of(weld, place, -1), high = block_of(weld, place, 1);
     uint32_t best = vertex;
     for (uint32_t x = low.at[0]; x <= high.at[0]; x++)
         for (uint32_t y = low.at[1]; y <= high.at[1]; y++)
             for (uint32_t z = low.at[2]; z <= high.at[2]; z++)
-                best = earliest_in_chain(weld, home_slot(weld, x, y, z), vertex, best);
+                best = earliest_in_chain(weld, chain_of(weld, (speck){{x, y, z}}), vertex, best);
     return best;
 }
 
 static void match_range(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
-    const welder *weld = context;
+    const welder weld = *(const welder *)context;
+    int searching = *weld.has_neighbours ? USED : AT_WALL;
     for (size_t v = begin; v < end; v++) {
-        __builtin_prefetch(&weld->table[weld->target[MMK_MIN(v + LOOK_AHEAD, end - 1)]]);
-        if (!is_used(weld, v)) {
-            weld->target[v] = UNUSED;
-            continue;
-        }
-        uint32_t first = atomic_load_explicit(&weld->table[weld->target[v]], RELAXED) - 1;
-        weld->target[v] = first == v ? earliest_nearby(weld, first) : first;
+        int flags = flags_of(&weld, v);
+        if (flags & SHARES_SPECK)
+            weld.target[v] =
+                (atomic_load_explicit(&weld.table[weld.target[v]], RELAXED) & weld.vertex_mask) - 1;
+        else if (flags & searching)
+            weld.target[v] = earliest_nearby(&weld, (uint32_t)v);
+        else
+            weld.target[v] = flags ? (uint32_t)v : UNUSED;
     }
 }
 
@@ -160,7 +216,8 @@ static size_t renumber_vertices(const welder *weld) {
     for (size_t v = 0; v < weld->soup->vertex_count; v++) {
         uint32_t target = weld->target[v];
         if (target == v) {
-            vertices[kept] = vertices[v];
+            if (kept < v)
+                vertices[kept] = vertices[v];
             weld->target[v] = kept++;
         } else if (target != UNUSED) {
             weld->target[v] = weld->target[target];
@@ -180,14 +237,18 @@ static void renumber_faces(void *context, size_t begin, size_t end, int worker) 
 
 static bool find_bounds(welder *weld, size_t *used_count) {
     mmk_task *task = weld->soup->task;
-    weld->used = mmk_alloc_zeroed(task, weld->soup->vertex_count, sizeof *weld->used);
+    size_t faces = weld->soup->face_count;
+    weld->faces_a_marker =
+        MMK_MAX(mmk_ceil_div(faces, MMK_MIN(task->options.threads, MOST_MARKERS)), 8 * GRAIN);
+    weld->marker_count = mmk_ceil_div(faces, weld->faces_a_marker);
+    weld->flags = mmk_alloc_zeroed(task, weld->soup->vertex_count, weld->marker_count);
     weld->totals = mmk_alloc(task, (size_t)task->options.threads, sizeof *weld->totals);
-    if (!weld->used || !weld->totals)
+    if (!weld->flags || !weld->totals)
         return false;
     for (int i = 0; i < task->options.threads; i++)
         weld->totals[i] = (worker_totals){mmk_box_empty(), 0};
     mmk_progress_span(task, 0.75, 0.75);
-    if (!mmk_parallel_for(task, weld->soup->face_count, 4 * GRAIN, mark_used, weld) ||
+    if (!mmk_parallel_for(task, faces, weld->faces_a_marker, mark_used, weld) ||
         !mmk_parallel_for(task, weld->soup->vertex_count, 2 * GRAIN, measure, weld))
         return false;
     weld->bounds = mmk_box_empty();
@@ -207,17 +268,25 @@ static bool find_targets(welder *weld, size_t used_count) {
     size_t slots = 16;
     while (slots < 2 * used_count && slots <= UINT32_MAX)
         slots *= 2;
-    weld->table_mask = slots - 1;
+    weld->table_mask = (uint32_t)(slots - 1);
+    weld->vertex_mask = UINT32_MAX >> __builtin_clz((uint32_t)weld->soup->vertex_count);
     weld->table = mmk_alloc_zeroed(task, slots, sizeof *weld->table);
     weld->target = mmk_alloc(task, weld->soup->vertex_count, sizeof *weld->target);
     if (!weld->table || !weld->target)
         return false;
     mmk_progress_span(task, 0.75, 0.9);
+    weld->block_shift = LARGE_BLOCK_SHIFT;
     mmk_parallel_for(task, weld->soup->vertex_count, GRAIN, insert_range, weld);
+    if (*weld->is_crowded) {
+        *weld->is_crowded = false;
+        weld->block_shift = SMALL_BLOCK_SHIFT;
+        memset((void *)weld->table, 0, slots * sizeof *weld->table);
+        mmk_parallel_for(task, weld->soup->vertex_count, GRAIN, insert_range, weld);
+    }
     mmk_progress_span(task, 0.9, 1);
     mmk_parallel_for(task, weld->soup->vertex_count, GRAIN, match_range, weld);
     mmk_free(weld->table);
-    mmk_free(weld->used);
+    mmk_free(weld->flags);
     return mmk_ok(task);
 }
 
@@ -233,7 +302,11 @@ static mmk_vec3 *shrink(mmk_soup *soup, size_t kept) {
 }
 
 mmk_mesh *mmk_soup_weld(mmk_soup *soup) {
-    welder weld = {.soup = soup};
+    atomic_bool is_crowded = false, has_neighbours = false;
+    welder weld = {.soup = soup,
+                   .vertices = soup->vertices,
+                   .is_crowded = &is_crowded,
+                   .has_neighbours = &has_neighbours};
     size_t used_count;
     mmk_mesh *mesh = mmk_alloc(soup->task, 1, sizeof *mesh);
     if (!mesh || !find_bounds(&weld, &used_count) || !find_targets(&weld, used_count))
@@ -251,6 +324,6 @@ mmk_mesh *mmk_soup_weld(mmk_soup *soup) {
                        .format = "generated",
                        .up_axis = 1,
                        .unused_vertices = soup->vertex_count - used_count,
-                       .welded_vertices = used_count - kept};
+                       .welded_vertices = soup->repeated_vertices + used_count - kept};
     return mmk_ok(soup->task) ? mesh : NULL;
 }

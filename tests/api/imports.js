@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
 import {
@@ -72,7 +72,6 @@ test("each format gives the mesh that was exported to it, whatever the file is c
   for (const [exporter, format] of [
     ["glb2", "glb"],
     ["collada", "dae"],
-    ["fbx", "fbx"],
     ["fbxa", "fbx"],
     ["3mf", "3mf"],
   ]) {
@@ -89,6 +88,13 @@ test("each format gives the mesh that was exported to it, whatever the file is c
       /cut: /,
     );
   }
+});
+
+// Assimp cannot read back the binary FBX that it writes, so this is one of its own test models.
+const binaryFbx = "/usr/share/assimp/models/FBX/box.fbx";
+test("binary FBX is read", { skip: !existsSync(binaryFbx) && "needs assimp-testmodels" }, () => {
+  const { format, triangles, watertight } = inspect(binaryFbx);
+  assert.deepEqual([format, triangles, watertight], ["fbx", 12, true]);
 });
 
 test("nodes are placed in double precision, and a mirror keeps faces outward", () => {

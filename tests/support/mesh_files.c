@@ -47,12 +47,12 @@ static void write_header(FILE *out, const mmk_mesh *mesh, dialect form) {
     } else if (form != OBJ_TEXT) {
         fprintf(out,
                 "ply\nformat %s 1.0\nelement vertex %zu\nproperty float x\nproperty float y\n"
-                "property float z\nelement face %zu\nproperty list int int vertex_indices\n"
+                "property float z\nelement face %zu\nproperty list %s int vertex_indices\n"
                 "end_header\n",
                 form == PLY_LITTLE ? "binary_little_endian"
                 : form == PLY_BIG  ? "binary_big_endian"
                                    : "ascii",
-                mesh->vertex_count, mesh->triangle_count);
+                mesh->vertex_count, mesh->triangle_count, form == PLY_LITTLE ? "uchar" : "int");
     }
 }
 
@@ -62,12 +62,16 @@ static void write_indexed(FILE *out, const mmk_mesh *mesh, dialect form) {
         put_point(out, form, form == OBJ_TEXT ? "v " : "", mesh->vertices[v]);
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         const uint32_t *c = mesh->triangles[t].corner, words[] = {3, c[0], c[1], c[2], 0};
-        if (form == OBJ_TEXT)
+        if (form == OBJ_TEXT && t % 2)
+            fprintf(out, "f %u %u %u\n", c[0] + 1, c[1] + 1, c[2] + 1);
+        else if (form == OBJ_TEXT)
             fprintf(out, "f %u %u/1 %ld//1\n", c[0] + 1, c[1] + 1,
                     (long)c[2] - (long)mesh->vertex_count);
         else if (form < STL_BINARY)
             fprintf(out, "3 %u %u %u\n", c[0], c[1], c[2]);
-        for (int i = 0; form > STL_BINARY && i < 4 + (form == OFF_BINARY); i++)
+        else if (form == PLY_LITTLE)
+            fputc(3, out);
+        for (int i = form == PLY_LITTLE; form > STL_BINARY && i < 4 + (form == OFF_BINARY); i++)
             put_word(out, words[i], form >= PLY_BIG);
     }
 }

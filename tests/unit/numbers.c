@@ -43,7 +43,7 @@ static void unusual_spellings_are_read(void **state) {
 
 static void other_words_are_not_numbers(void **state) {
     (void)state;
-    static const char words[][24] = {"", "-", ".", "e5", "1e", "1.2.3", "12mm", "1,2,3", "--1"};
+    static const char words[][32] = {"", "-", ".", "e5", "1e", "1.2.3", "12mm", "1,2,3", "--1"};
     for (size_t i = 0; i < MMK_COUNT(words); i++)
         assert_null(mmk_scan_real(words[i], &(double){0}));
 }
