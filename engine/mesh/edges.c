@@ -17,7 +17,7 @@ static void file_sides(void *context, size_t begin, size_t end, int worker) {
     const side_files *files = context;
     for (size_t t = 0; t < files->mesh->triangle_count; t++) {
         const uint32_t *corner = files->mesh->triangles[t].corner;
-        bool collapsed = corner[0] == corner[1] || corner[1] == corner[2] || corner[2] == corner[0];
+        bool collapsed = mmk_is_collapsed(files->mesh->triangles[t]);
         for (int i = 0; i < 3; i++) {
             uint32_t a = corner[i], b = corner[(i + 1) % 3], low = MMK_MIN(a, b);
             if (low < begin || low >= end)

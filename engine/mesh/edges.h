@@ -17,6 +17,42 @@ static inline uint32_t mmk_side_start(const mmk_mesh *mesh, uint32_t side) {
     return mesh->triangles[side / 3].corner[side % 3];
 }
 
+static inline uint32_t mmk_side_end(const mmk_mesh *mesh, uint32_t side) {
+    return mesh->triangles[side / 3].corner[(side + 1) % 3];
+}
+
+static inline bool mmk_is_collapsed(mmk_triangle triangle) {
+    const uint32_t *corner = triangle.corner;
+    return corner[0] == corner[1] || corner[1] == corner[2] || corner[2] == corner[0];
+}
+
 static inline bool mmk_side_has_partner(const uint32_t *links, uint32_t side) {
     return links[side] != side && links[side] != MMK_NO_SIDE && links[links[side]] == side;
+}
+
+// 1 if the side runs from the lower of its vertices to the higher, else -1.
+static inline int mmk_side_direction(const mmk_mesh *mesh, uint32_t side) {
+    return mmk_side_start(mesh, side) < mmk_side_end(mesh, side) ? 1 : -1;
+}
+
+// True of one side on each edge: a ring rises from side to side, and falls just once.
+static inline bool mmk_side_ends_ring(const uint32_t *links, uint32_t side) {
+    return links[side] <= side;
+}
+
+// Disjoint sets (Tarjan 1975). All zeros is every item by itself.
+static inline uint32_t mmk_set_of(uint32_t *sets, uint32_t item) {
+    for (; sets[item]; item = sets[item] - 1)
+        if (sets[sets[item] - 1])
+            sets[item] = sets[sets[item] - 1];
+    return item;
+}
+
+// Returns whether they were apart.
+static inline bool mmk_join_sets(uint32_t *sets, uint32_t a, uint32_t b) {
+    a = mmk_set_of(sets, a);
+    b = mmk_set_of(sets, b);
+    if (a != b)
+        sets[MMK_MAX(a, b)] = MMK_MIN(a, b) + 1;
+    return a != b;
 }

@@ -5,9 +5,6 @@
 
 enum { LEAST_PART = 2048, MOST_COUNTERS = 8 << 20, TRIANGLES_A_CHECK = 4096 };
 
-// Beyond this, doubles no longer place an edge to within the slack that voxels are given.
-static const double farthest_voxel = 1e9;
-
 typedef struct binning {
     mmk_task *task;
     mmk_bins *bins;
@@ -63,16 +60,8 @@ static bool lay_out(const binning *job) {
     return true;
 }
 
-static bool check_reach(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice) {
-    double reach = mmk_box_longest_side(mmk_box_grow(mesh->bounds, lattice->origin));
-    return reach / lattice->voxel_size <= farthest_voxel ||
-           mmk_fail(task, MMK_BAD_INPUT,
-                    "the mesh reaches more than %g voxels from the grid: check bounds",
-                    farthest_voxel);
-}
-
 mmk_bins *mmk_bin_triangles(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice) {
-    mmk_bins *bins = check_reach(task, mesh, lattice) ? mmk_alloc(task, 1, sizeof *bins) : NULL;
+    mmk_bins *bins = mmk_check_reach(task, mesh, lattice) ? mmk_alloc(task, 1, sizeof *bins) : NULL;
     if (!bins)
         return NULL;
     *bins = (mmk_bins){.mesh = mesh, .tiling = mmk_tiling_of(lattice)};

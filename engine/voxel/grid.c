@@ -11,6 +11,18 @@ mmk_tiling mmk_tiling_of(const mmk_lattice *lattice) {
     return tiling;
 }
 
+static mmk_tile *full_tile(mmk_task *task) {
+    mmk_tile *tile = mmk_alloc_zeroed(task, 1, sizeof *tile + 2 * sizeof *tile->bricks);
+    if (!tile)
+        return NULL;
+    for (int i = 0; i < MMK_TILE_BRICKS; i++)
+        tile->slots[i] = MMK_FULL_BRICK;
+    memset(&tile->bricks[MMK_FULL_BRICK], 0xff, sizeof *tile->bricks);
+    tile->brick_count = MMK_FIRST_MIXED_BRICK;
+    tile->voxel_count = MMK_TILE * MMK_TILE * MMK_TILE;
+    return tile;
+}
+
 mmk_grid *mmk_grid_create(mmk_task *task, const mmk_lattice *lattice) {
     int workers = task->options.threads;
     mmk_grid *grid = mmk_alloc_zeroed(task, 1, sizeof *grid + workers * sizeof *grid->workers);
@@ -19,7 +31,8 @@ mmk_grid *mmk_grid_create(mmk_task *task, const mmk_lattice *lattice) {
     grid->tiling = mmk_tiling_of(lattice);
     grid->worker_count = workers;
     grid->tiles = mmk_alloc_zeroed(task, grid->tiling.count, sizeof *grid->tiles);
-    return grid->tiles ? grid : NULL;
+    grid->full = full_tile(task);
+    return grid->tiles && grid->full ? grid : NULL;
 }
 
 void mmk_grid_free(mmk_grid *grid) {
@@ -27,6 +40,7 @@ void mmk_grid_free(mmk_grid *grid) {
         return;
     for (int i = 0; i < grid->worker_count; i++)
         mmk_arena_free(&grid->workers[i].arena);
+    mmk_free(grid->full);
     mmk_free(grid->tiles);
     mmk_free(grid);
 }
@@ -37,6 +51,25 @@ bool mmk_grid_store(mmk_task *task, mmk_grid *grid, size_t tile, mmk_canvas *can
     if (grid->tiles[tile])
         own->voxel_count += grid->tiles[tile]->voxel_count;
     return mmk_ok(task);
+}
+
+void mmk_grid_store_full(mmk_grid *grid, size_t tile, int worker) {
+    grid->tiles[tile] = grid->full;
+    grid->workers[worker].voxel_count += grid->full->voxel_count;
+}
+
+bool mmk_tile_shows(const mmk_grid *grid, size_t tile) {
+    if (grid->tiles[tile] != grid->full)
+        return grid->tiles[tile];
+    for (int side = 0; side < 6; side++) {
+        int at[3], axis = side / 2;
+        mmk_tile_corner(&grid->tiling, tile, at);
+        at[axis] += side % 2 ? MMK_TILE : -MMK_TILE;
+        if (at[axis] < 0 || at[axis] >= grid->tiling.lattice.dims[axis] ||
+            mmk_tile_at(grid, at[0], at[1], at[2]) != grid->full)
+            return true;
+    }
+    return false;
 }
 
 const mmk_lattice *mmk_grid_lattice(const mmk_grid *grid) {

@@ -49,6 +49,7 @@ typedef struct mmk_grid_worker {
 struct mmk_grid {
     mmk_tiling tiling;
     const mmk_tile **tiles; // NULL where empty; see mmk_tile_index()
+    mmk_tile *full;         // stands for all that are, and that were never drawn
     int worker_count;
     mmk_grid_worker workers[];
 };
@@ -59,6 +60,10 @@ mmk_grid *mmk_grid_create(mmk_task *task, const mmk_lattice *lattice);
 // Packs the canvas into a tile that was empty, and clears the canvas. Workers may store different
 // tiles at once.
 bool mmk_grid_store(mmk_task *task, mmk_grid *grid, size_t tile, mmk_canvas *canvas, int worker);
+void mmk_grid_store_full(mmk_grid *grid, size_t tile, int worker);
+
+// Whether the tile has voxels, and is not buried among full ones.
+bool mmk_tile_shows(const mmk_grid *grid, size_t tile);
 
 // From the coordinates of a tile; and back, to those of its first voxel.
 static inline size_t mmk_tile_index(const mmk_tiling *tiling, int x, int y, int z) {
@@ -100,3 +105,7 @@ static inline uint64_t mmk_column_at(const mmk_tile *tile, int x, int y) {
 // Returns NULL for an empty canvas, and if memory runs out.
 typedef const mmk_tile *mmk_pack_fn(mmk_task *task, mmk_arena *arena, mmk_canvas *canvas);
 MMK_DECLARE_KERNEL(mmk_pack_fn, mmk_pack_tile);
+
+// Adds the tile's voxels to the canvas.
+typedef void mmk_unpack_fn(const mmk_tile *tile, mmk_canvas *canvas);
+MMK_DECLARE_KERNEL(mmk_unpack_fn, mmk_unpack_tile);

@@ -1,5 +1,16 @@
 #include "voxel/lattice.h"
 
+// Beyond this, doubles no longer place an edge to within the slack that voxels are given.
+static const double farthest_voxel = 1e9;
+
+bool mmk_check_reach(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice) {
+    double reach = mmk_box_longest_side(mmk_box_grow(mesh->bounds, lattice->origin));
+    return reach / lattice->voxel_size <= farthest_voxel ||
+           mmk_fail(task, MMK_BAD_INPUT,
+                    "the mesh reaches more than %g voxels from the grid: check bounds",
+                    farthest_voxel);
+}
+
 const char *mmk_lattice_conflict(const mmk_lattice_options *options) {
     int resolution = options->resolution, padding = options->padding;
     bool sized = options->voxel_size > 0;

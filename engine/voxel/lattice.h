@@ -16,7 +16,10 @@ static inline mmk_vec3 mmk_grid_coordinates(const mmk_lattice *lattice, mmk_vec3
     return point;
 }
 
-static inline int mmk_lattice_longest(const mmk_lattice *lattice) {
-    const int *dims = lattice->dims;
-    return (int)mmk_max(dims[0], mmk_max(dims[1], dims[2]));
+// From grid coordinates.
+static inline mmk_vec3 mmk_lattice_point(const mmk_lattice *lattice, double x, double y, double z) {
+    return mmk_add(lattice->origin, mmk_scale(mmk_vec(x, y, z), lattice->voxel_size));
 }
+
+// Refuses a mesh that reaches too far from the lattice.
+bool mmk_check_reach(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice);

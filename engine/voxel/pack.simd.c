@@ -76,3 +76,18 @@ const mmk_tile *MMK_KERNEL(mmk_pack_tile)(mmk_task *task, mmk_arena *arena, mmk_
     }
     return tile;
 }
+
+void MMK_KERNEL(mmk_unpack_tile)(const mmk_tile *tile, mmk_canvas *canvas) {
+    for (int slot = 0; slot < MMK_TILE_BRICKS; slot++) {
+        if (tile->slots[slot] == MMK_EMPTY_BRICK)
+            continue;
+        uint64_t *columns = stack_at(canvas, slot / 8);
+        for (int x = 0; x < MMK_BRICK; x += 4) {
+            u64x4 slices = u64x4_load(tile->bricks[tile->slots[slot]].slices + x);
+            for (int y = 0; y < MMK_BRICK; y++) {
+                uint64_t *at = columns + y * MMK_TILE + x;
+                u64x4_store(at, u64x4_load(at) | (slices >> 8 * y & 0xff) << 8 * (slot & 7));
+            }
+        }
+    }
+}

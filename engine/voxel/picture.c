@@ -54,11 +54,11 @@ static bool list_boxes(portrait *job) {
     const mmk_grid *grid = job->grid;
     size_t occupied = 0;
     for (size_t i = 0; i < grid->tiling.count; i++)
-        occupied += grid->tiles[i] != NULL;
+        occupied += mmk_tile_shows(grid, i);
     int side = occupied <= MOST_TILES_TO_OPEN ? MMK_BRICK : MMK_TILE;
     for (size_t i = 0; i < grid->tiling.count; i++) {
         const mmk_tile *tile = grid->tiles[i];
-        if (!tile)
+        if (!mmk_tile_shows(grid, i))
             continue;
         int at[3];
         mmk_tile_corner(&grid->tiling, i, at);

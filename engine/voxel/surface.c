@@ -81,19 +81,14 @@ static bool draw_crowded_tile(painting *job, const mmk_bin *bin) {
     return mmk_grid_store(job->task, job->grid, bin->tile, &job->canvases[0], 0);
 }
 
-mmk_grid *mmk_voxelize_surface(mmk_task *task, const mmk_bins *bins, const char *method) {
+static mmk_grid *paint(mmk_task *task, const mmk_bins *bins, mmk_draw_fn *draw) {
     size_t threads = (size_t)task->options.threads;
     painting job = {.task = task,
                     .bins = bins,
+                    .draw = draw,
                     .grid = mmk_grid_create(task, &bins->tiling.lattice),
                     .canvases = mmk_alloc_zeroed(task, threads, sizeof *job.canvases),
                     .crowded = MMK_MAX(bins->triangle_count / (8 * threads), LEAST_CROWDED)};
-    for (size_t i = 0; i < MMK_COUNT(methods); i++)
-        if (strcmp(method, methods[i].name) == 0)
-            job.draw = methods[i].draw;
-    if (!job.draw)
-        mmk_set_error(task, MMK_BAD_INPUT, "there is no surface method called \"%s\"", method);
-
     mmk_progress_span(task, 0, 0);
     for (size_t i = 0; i < bins->occupied_count && mmk_ok(task); i++)
         if (bins->occupied[i].count > job.crowded)
@@ -104,4 +99,16 @@ mmk_grid *mmk_voxelize_surface(mmk_task *task, const mmk_bins *bins, const char 
         return NULL;
     mmk_free(job.canvases);
     return job.grid;
+}
+
+mmk_grid *mmk_voxelize_surface(mmk_task *task, const mmk_bins *bins, const char *method) {
+    for (size_t i = 0; i < MMK_COUNT(methods); i++)
+        if (strcmp(method, methods[i].name) == 0)
+            return paint(task, bins, methods[i].draw);
+    mmk_set_error(task, MMK_BAD_INPUT, "there is no surface method called \"%s\"", method);
+    return NULL;
+}
+
+mmk_grid *mmk_voxelize_thin(mmk_task *task, const mmk_bins *bins) {
+    return paint(task, bins, MMK_DISPATCH(task, mmk_draw_thin));
 }

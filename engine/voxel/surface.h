@@ -34,6 +34,7 @@ static inline void mmk_canvas_set(mmk_canvas *canvas, const int voxel[3]) {
 
 typedef void mmk_draw_fn(const mmk_drawing *drawing, mmk_canvas *canvas);
 MMK_DECLARE_KERNEL(mmk_draw_fn, mmk_draw_columns);
+MMK_DECLARE_KERNEL(mmk_draw_fn, mmk_draw_thin);
 mmk_draw_fn mmk_draw_overlap, mmk_draw_raster;
 
 // As `overlap`, with each voxel grown by `margin` on every side.

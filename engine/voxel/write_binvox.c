@@ -1,7 +1,8 @@
 // binvox: a cube of voxels, y running fastest and x slowest, as (value, count) pairs of bytes.
 #include "core/stream.h"
 #include "voxel/grid.h"
-#include "voxel/lattice.h"
+
+#include <meshmark/voxel_files.h>
 
 // A sheet is the voxels at one x within one layer of tiles along z. A block is several sheets.
 enum { BLOCK_VOXELS = 2 << 20, LONGEST_RUN = 255 };

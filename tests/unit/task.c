@@ -3,7 +3,7 @@
 
 #include <meshmark/inspect.h>
 
-#include <meshmark/voxel.h>
+#include <meshmark/voxel_files.h>
 
 #include <string.h>
 
@@ -71,7 +71,8 @@ static bool whole_pipeline(mmk_task *task) {
     mmk_image *image = grid ? mmk_grid_picture(task, grid, 40, 1) : NULL;
     FILE *sink = fopen("/dev/null", "w");
     bool done = image && mmk_image_write_png(task, image, sink) &&
-                mmk_grid_write_npy(task, grid, sink) && mmk_grid_write_binvox(task, grid, sink);
+                mmk_volume_write_npy(task, &(mmk_volume){&lattice, grid}, sink) &&
+                mmk_grid_write_binvox(task, grid, sink);
     fclose(sink);
     if (done) {
         mmk_free(image);

@@ -1,10 +1,11 @@
 // Voxelization into a sparse grid:
 //
-//   mmk_lattice_fit()  ->  mmk_bin_triangles()  ->  mmk_voxelize_surface()  ->  mmk_grid_write_*()
+//   mmk_lattice_fit()  ->  mmk_bin_triangles()  ->  mmk_voxelize_surface()   ->  voxel_files.h
+//                          mmk_solid_create()   ->  mmk_voxelize_interior()
 #pragma once
 
 #include <meshmark/image.h>
-#include <meshmark/mesh.h>
+#include <meshmark/solid.h>
 
 #define MMK_MAX_RESOLUTION 8192
 #define MMK_MAX_PADDING 1024
@@ -15,6 +16,15 @@ typedef struct mmk_lattice {
     mmk_vec3 origin;
     double voxel_size;
 } mmk_lattice;
+
+static inline int mmk_lattice_longest(const mmk_lattice *lattice) {
+    const int *dims = lattice->dims;
+    return (int)mmk_max(dims[0], mmk_max(dims[1], dims[2]));
+}
+
+static inline uint64_t mmk_lattice_voxels(const mmk_lattice *lattice) {
+    return (uint64_t)lattice->dims[0] * lattice->dims[1] * lattice->dims[2];
+}
 
 typedef struct mmk_lattice_options {
     int resolution;    // voxels along the box's longest side; 0 to go by voxel_size alone
@@ -42,6 +52,13 @@ typedef struct mmk_grid mmk_grid;
 //   raster   one voxel at each covered pixel centre, as a graphics pipeline would; it misses some
 const char *mmk_surface_method_name(size_t index);
 mmk_grid *mmk_voxelize_surface(mmk_task *task, const mmk_bins *bins, const char *method);
+// The 6-separating surface: no path through the faces of clear voxels crosses the mesh.
+mmk_grid *mmk_voxelize_thin(mmk_task *task, const mmk_bins *bins);
+// The voxels whose centres are inside, and those of `surface`, which is NULL or on this lattice.
+mmk_grid *mmk_voxelize_interior(mmk_task *task, const mmk_solid *solid, const mmk_lattice *lattice,
+                                const mmk_grid *surface);
+// Surface and interior, in one call.
+mmk_grid *mmk_voxelize_solid(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice);
 void mmk_grid_free(mmk_grid *grid);
 
 const mmk_lattice *mmk_grid_lattice(const mmk_grid *grid);
@@ -55,20 +72,22 @@ typedef struct mmk_voxel_check {
     uint64_t missed;   // those of them that are not
     uint64_t extra;    // set without need, but within the tolerance
     uint64_t wrong;    // set, and beyond the tolerance
-    double share;      // of the occupied space that was checked: 1 unless the grid is huge
+    double share;      // of the space that was checked
 } mmk_voxel_check;
 
-#define MMK_SURFACE_TOLERANCE 0.01 // voxels
+#define MMK_SURFACE_TOLERANCE 0.01   // voxels
+#define MMK_DISTANCE_TOLERANCE 0.001 // voxels
+#define MMK_WINDING_TOLERANCE 0.02   // from 0.5
 
 // Compares a grid made from these bins with the exact test.
 bool mmk_check_surface(mmk_task *task, const mmk_bins *bins, const mmk_grid *grid,
                        mmk_voxel_check *check);
-
-// Writers stream, and need no dense copy. Each *_bytes() gives the least size of the file.
-bool mmk_grid_write_npy(mmk_task *task, const mmk_grid *grid, FILE *file);
-uint64_t mmk_grid_npy_bytes(const mmk_lattice *lattice);
-bool mmk_grid_write_binvox(mmk_task *task, const mmk_grid *grid, FILE *file);
-uint64_t mmk_grid_binvox_bytes(const mmk_lattice *lattice);
+bool mmk_check_thin(mmk_task *task, const mmk_bins *bins, const mmk_grid *grid,
+                    mmk_voxel_check *check);
+// Compares what mmk_voxelize_interior() made with brute force, at as many voxels as `effort`, a
+// number of triangles to visit, allows. A centre on the mesh may go either way.
+bool mmk_check_interior(mmk_task *task, const mmk_solid *solid, const mmk_grid *grid,
+                        const mmk_grid *surface, double effort, mmk_voxel_check *check);
 
 // A shaded view from above a corner, `size` pixels square. `up_axis` is 0, 1 or 2.
 mmk_image *mmk_grid_picture(mmk_task *task, const mmk_grid *grid, int size, int up_axis);

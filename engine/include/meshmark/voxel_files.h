@@ -1,0 +1,36 @@
+// Files and pictures of grids and fields. Writers stream, and need no dense copy.
+#pragma once
+
+#include <meshmark/field.h>
+
+// A grid, or a field; the other is NULL.
+typedef struct mmk_volume {
+    const mmk_lattice *lattice;
+    const mmk_grid *grid;
+    const mmk_field *field;
+} mmk_volume;
+
+// A byte a voxel for a grid, and a float for a field.
+bool mmk_volume_write_npy(mmk_task *task, const mmk_volume *volume, FILE *file);
+bool mmk_volume_write_nrrd(mmk_task *task, const mmk_volume *volume, FILE *file);
+bool mmk_volume_write_vtk(mmk_task *task, const mmk_volume *volume, FILE *file);
+
+bool mmk_grid_write_binvox(mmk_task *task, const mmk_grid *grid, FILE *file);
+uint64_t mmk_grid_binvox_bytes(const mmk_lattice *lattice); // at the least
+// A byte a voxel with no header, padded and ordered as binvox is.
+bool mmk_grid_write_raw(mmk_task *task, const mmk_grid *grid, FILE *file);
+bool mmk_grid_write_vox(mmk_task *task, const mmk_grid *grid, FILE *file);
+// The faces between a set voxel and a clear one, in the mesh's own coordinates.
+bool mmk_grid_write_obj(mmk_task *task, const mmk_grid *grid, FILE *file);
+
+// The layers first, first + step, ... across `axis`.
+typedef struct mmk_slicing {
+    int axis, first, step, count;
+} mmk_slicing;
+
+// Refuses slices that do not exist, or are too many for one picture.
+bool mmk_slices_fit(mmk_task *task, const mmk_lattice *lattice, const mmk_slicing *slicing);
+// A pixel a voxel, with the slices side by side in rows of ceil(sqrt(count)).
+mmk_image *mmk_volume_slices(mmk_task *task, const mmk_volume *volume, const mmk_slicing *slicing);
+// A shaded view of the inside, and the middle slice on each axis. `size` is a multiple of 16.
+mmk_image *mmk_field_picture(mmk_task *task, const mmk_field *field, int size, int up_axis);

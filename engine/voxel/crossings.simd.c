@@ -1,0 +1,115 @@
+// Files the crossings of triangles with the columns of centres.
+#include "voxel/interior.h"
+
+enum { SIFTED_AT_ONCE = 256 };
+
+typedef struct filer {
+    mmk_task *task;
+    mmk_arena *arena;
+    mmk_crossing_list *lists;
+    int first_x, per_x, per_y, top;
+} filer;
+
+void MMK_KERNEL(mmk_place_vertices)(void *context, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const mmk_filling job = *(const mmk_filling *)context;
+    const f64x4 first = {job.band.first[0] - 1, job.band.first[1] - 1};
+    const f64x4 last = {job.band.end[0] - 1, job.band.end[1] - 1};
+    for (size_t v = begin; v < end; v++) {
+        f64x4 at = mmk_centre_coordinates(&job, (uint32_t)v);
+        i32x4 cell = mmk_next_whole(f64x4_min(f64x4_max(at, first), last));
+        job.cells[v] = (uint32_t)(cell[0] | cell[1] << 16);
+    }
+}
+
+// Makes room in the list of the tile that holds voxel (x, y, z); NULL if memory runs out.
+MMK_INLINE mmk_crossing_list *list_at(const filer *to, int x, int y, int z) {
+    mmk_crossing_list *list =
+        &to->lists[((x - to->first_x) >> 6) * to->per_x + (y >> 6) * to->per_y + (z >> 6)];
+    if (__builtin_expect(list->room > 0, 1))
+        return list;
+    mmk_chunk *chunk = mmk_arena_take(to->task, to->arena, sizeof *chunk);
+    if (!chunk)
+        return NULL;
+    chunk->earlier = list->last;
+    *list = (mmk_crossing_list){chunk, MMK_CHUNK_CROSSINGS};
+    return list;
+}
+
+// Crossings below the lattice count at its first voxel; those above it do not matter.
+MMK_INLINE i32x4 voxels_beyond(const filer *to, const mmk_span *span, int x) {
+    f64x4 steps = (f64x4){0, 1, 2, 3} + (double)(x - span->x);
+    return mmk_next_whole(f64x4_clamp(span->z + steps * span->z_per_x, -1, to->top));
+}
+
+// Four at a time. They mostly share a tile, and then go in with one store.
+MMK_INLINE void file_span(void *context, mmk_span span) {
+    const filer *to = context;
+    int32_t row = (span.sign < 0) << 18 | (span.y & 63) << 12;
+    for (int x = span.x; x < span.end_x; x += 4) {
+        int count = MMK_MIN(span.end_x - x, 4);
+        i32x4 z = voxels_beyond(to, &span, x);
+        i32x4 crossings = row | ((x + (i32x4){0, 1, 2, 3}) & 63) << 6 | (z & 63);
+        MMK_KEEP_IN_MEMORY(z);
+        int first = z[0], last = z[count - 1];
+        if (((first ^ last) | (x ^ (x + count - 1))) < MMK_TILE && MMK_MAX(first, last) < to->top) {
+            mmk_crossing_list *list = list_at(to, x, span.y, first);
+            if (list && list->room >= 4) {
+                crossings = __builtin_shufflevector(crossings, crossings, 3, 2, 1, 0);
+                memcpy(list->last->crossings + list->room - 4, &crossings, sizeof crossings);
+                list->room -= (size_t)count;
+                continue;
+            }
+        }
+        for (int i = 0; i < count; i++) {
+            mmk_crossing_list *list = z[i] < to->top ? list_at(to, x + i, span.y, z[i]) : NULL;
+            if (list)
+                list->last->crossings[--list->room] = (uint32_t)crossings[i];
+        }
+    }
+}
+
+// A triangle whose corners lie between the same two lines, on x or on y, crosses none.
+MMK_INLINE bool may_cross(const uint32_t *cells, mmk_triangle triangle) {
+    uint32_t first = cells[triangle.corner[0]];
+    uint32_t spread = (first ^ cells[triangle.corner[1]]) | (first ^ cells[triangle.corner[2]]);
+    return ((spread & 0xffff) != 0) & (spread > 0xffff);
+}
+
+static void file_triangles(const mmk_filling *job, filer to, const mmk_triangle *triangles,
+                           size_t total) {
+    uint8_t crosses[SIFTED_AT_ONCE], kept[SIFTED_AT_ONCE];
+    f64x4 corners[SIFTED_AT_ONCE][3];
+    const mmk_filling own = *job;
+    size_t count = 0;
+    // Gathered in loops of their own, the cache misses overlap.
+    for (size_t i = 0; i < total; i++)
+        crosses[i] = may_cross(own.cells, triangles[i]);
+    for (size_t i = 0; i < total; count += crosses[i++])
+        kept[count] = (uint8_t)i;
+    for (size_t i = 0; i < count; i++)
+        for (int k = 0; k < 3; k++)
+            corners[i][k] = mmk_centre_coordinates(&own, triangles[kept[i]].corner[k]);
+    for (size_t i = 0; i < count; i++)
+        mmk_scan_triangle(corners[i], &own.band, file_span, &to);
+}
+
+void MMK_KERNEL(mmk_file_crossings)(void *context, size_t begin, size_t end, int worker) {
+    const mmk_filling *job = context;
+    const mmk_tiling *tiling = &job->grid->tiling;
+    const filer to = {.task = job->task,
+                      .arena = &job->workers[worker].arena,
+                      .lists = job->workers[worker].lists,
+                      .first_x = (int)job->band.first[0],
+                      .per_x = tiling->tiles[1] * tiling->tiles[2],
+                      .per_y = tiling->tiles[2],
+                      .top = tiling->lattice.dims[2]};
+    const mmk_triangle *caps = job->solid->caps.items;
+    size_t faces = job->solid->faces.triangle_count;
+    for (size_t count; begin < end && mmk_ok(job->task); begin += count) {
+        count = MMK_MIN((begin < faces ? MMK_MIN(end, faces) : end) - begin, SIFTED_AT_ONCE);
+        file_triangles(job, to,
+                       begin < faces ? job->solid->faces.triangles + begin : caps + (begin - faces),
+                       count);
+    }
+}

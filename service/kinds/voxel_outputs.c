@@ -1,0 +1,103 @@
+#include "kinds/voxel_outputs.h"
+
+#include "kinds/pictures.h"
+
+static mmk_volume volume_of(const job *work) {
+    const voxelization *state = work->state;
+    return (mmk_volume){&state->lattice, state->grid, state->field};
+}
+
+static bool write_npy(job *work, FILE *file) {
+    mmk_volume volume = volume_of(work);
+    return mmk_volume_write_npy(work->task, &volume, file);
+}
+
+static bool write_nrrd(job *work, FILE *file) {
+    mmk_volume volume = volume_of(work);
+    return mmk_volume_write_nrrd(work->task, &volume, file);
+}
+
+static bool write_vtk(job *work, FILE *file) {
+    mmk_volume volume = volume_of(work);
+    return mmk_volume_write_vtk(work->task, &volume, file);
+}
+
+static uint64_t array_bytes(job *work) {
+    return mmk_lattice_voxels(volume_of(work).lattice) *
+           (job_chose(work, "mode", "sdf") ? sizeof(float) : 1);
+}
+
+// For the formats that say only whether a voxel is set.
+static uint64_t refuse_distances(job *work) {
+    if (job_chose(work, "mode", "sdf"))
+        mmk_set_error(work->task, MMK_BAD_INPUT,
+                      ".binvox, .vox, .obj and .raw cannot hold distances: write .npy, .nrrd or "
+                      ".vtk, or choose another mode");
+    return 0;
+}
+
+static bool write_binvox(job *work, FILE *file) {
+    return mmk_grid_write_binvox(work->task, volume_of(work).grid, file);
+}
+
+static uint64_t binvox_bytes(job *work) {
+    return refuse_distances(work) + mmk_grid_binvox_bytes(volume_of(work).lattice);
+}
+
+static bool write_raw(job *work, FILE *file) {
+    return mmk_grid_write_raw(work->task, volume_of(work).grid, file);
+}
+
+static uint64_t raw_bytes(job *work) {
+    uint64_t side = (uint64_t)mmk_lattice_longest(volume_of(work).lattice);
+    return refuse_distances(work) + side * side * side;
+}
+
+static bool write_vox(job *work, FILE *file) {
+    return mmk_grid_write_vox(work->task, volume_of(work).grid, file);
+}
+
+static bool write_obj(job *work, FILE *file) {
+    return mmk_grid_write_obj(work->task, volume_of(work).grid, file);
+}
+
+static mmk_slicing slicing_of(const job *work) {
+    int axis = *json_text(work->params, "slice_axis") - 'x', step = job_integer(work, "slice_step");
+    if (json_get(work->params, "slice"))
+        return (mmk_slicing){axis, job_integer(work, "slice"), 1, 1};
+    return (mmk_slicing){axis, 0, step, (volume_of(work).lattice->dims[axis] + step - 1) / step};
+}
+
+static bool write_slices(job *work, FILE *file) {
+    mmk_volume volume = volume_of(work);
+    mmk_slicing slicing = slicing_of(work);
+    return write_and_free_image(work, mmk_volume_slices(work->task, &volume, &slicing), file);
+}
+
+static uint64_t check_slices(job *work) {
+    mmk_slicing slicing = slicing_of(work);
+    mmk_slices_fit(work->task, volume_of(work).lattice, &slicing);
+    return 0;
+}
+
+bool write_voxel_picture(job *work, FILE *file) {
+    const voxelization *state = work->state;
+    if (!state->field)
+        return write_grid_picture(work, state->mesh, state->grid, file);
+    int up_axis = picture_up_axis(work, state->mesh);
+    return write_and_free_image(
+        work, mmk_field_picture(work->task, state->field, PICTURE_SIZE, up_axis), file);
+}
+
+const output_spec voxel_outputs[] = {
+    {".npy", "A NumPy array of booleans or distances, indexed [x, y, z]", write_npy, array_bytes},
+    {".binvox", "binvox's format, padded to a cube", write_binvox, binvox_bytes},
+    {".vox", "MagicaVoxel's format", write_vox, refuse_distances},
+    {".nrrd", "A volume for 3D Slicer, ParaView and ITK", write_nrrd, array_bytes},
+    {".vtk", "Legacy VTK structured points", write_vtk, array_bytes},
+    {".raw", "A byte a voxel, padded and ordered as binvox is", write_raw, raw_bytes},
+    {".obj", "The visible faces of the voxels", write_obj, refuse_distances},
+    {".slices.png", "The layers side by side, a pixel a voxel", write_slices, check_slices},
+    {".png", "A shaded picture", write_voxel_picture},
+    {0},
+};
