@@ -55,12 +55,48 @@ static mmk_vec3 gear(double u, double v) {
     return around_y(u, point[0] == 1 ? 0.86 + 0.16 * height : point[0], point[1]);
 }
 
+// A peg and a socket for it, with 0.05 to spare all round. Both are turned about the y axis.
+enum { PEG_ROWS = 7, SOCKET_ROWS = 6 };
+static mmk_vec3 peg(double u, double v) {
+    static const double profile[PEG_ROWS + 1][2] = {{0, 0},      {0.2, 0},    {0.25, 0.05},
+                                                    {0.25, 1.1}, {0.45, 1.1}, {0.45, 1.25},
+                                                    {0.4, 1.3},  {0, 1.3}};
+    const double *point = profile[lround(v * PEG_ROWS)];
+    return around_y(u, point[0], point[1]);
+}
+
+static mmk_vec3 socket_of_peg(double u, double v) {
+    static const double profile[SOCKET_ROWS + 1][2] = {
+        {0, -0.3}, {0.8, -0.3}, {0.8, 0.7}, {0.36, 0.7}, {0.3, 0.64}, {0.3, 0}, {0, 0}};
+    const double *point = profile[lround(v * SOCKET_ROWS)];
+    return around_y(u, point[0], point[1]);
+}
+
+// A shape that morphs: the bud fits through the torus, and the bloom does not.
+static mmk_vec3 flower(double u, double v, double opening) {
+    mmk_vec3 point = sphere(u, v);
+    double width = 0.3 + opening * (0.7 + 0.3 * cos(5 * turn * u) * sin(M_PI * v));
+    return mmk_vec(width * point.x, (0.5 - 0.2 * opening) * point.y, width * point.z);
+}
+
+static mmk_vec3 bud(double u, double v) {
+    return flower(u, v, 0);
+}
+
+static mmk_vec3 bloom(double u, double v) {
+    return flower(u, v, 1);
+}
+
 static const sample samples[] = {
     {"knot", knot, 512, 48},
     {"gear", gear, GEAR_TEETH *GEAR_STEPS, GEAR_ROWS},
     {"torus", torus, 128, 64},
     {"sphere", sphere, 128, 64},
     {"cube", NULL},
+    {"socket", socket_of_peg, 96, SOCKET_ROWS},
+    {"peg", peg, 96, PEG_ROWS},
+    {"bud", bud, 80, 32},
+    {"bloom", bloom, 80, 32},
 };
 
 static mmk_mesh *unit_cube(mmk_task *task) {

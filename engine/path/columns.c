@@ -168,6 +168,22 @@ bool mmk_columns_of_header(mmk_task *task, const mmk_source *source, const mmk_r
     return true;
 }
 
+bool mmk_columns_take_units(mmk_columns *columns, const mmk_row *row) {
+    mmk_columns changed = *columns;
+    for (int column = 0; column < MMK_COLUMN_COUNT; column++) {
+        int cell = columns->cell[column];
+        double number;
+        if (cell < 0 || cell >= row->count)
+            continue;
+        heading found = heading_of(row->cells[cell]);
+        if (mmk_cell_number(row->cells[cell], &number) ||
+            !take_unit(&changed, column, *found.unit ? found.unit : found.name))
+            return false;
+    }
+    *columns = changed;
+    return true;
+}
+
 bool mmk_columns_of_numbers(mmk_task *task, const mmk_source *source, const mmk_row *first,
                             bool w_first, mmk_columns *columns) {
     if (first->count != 7 && first->count != 8)

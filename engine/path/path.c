@@ -48,3 +48,14 @@ double mmk_path_place(const mmk_path *path, double time) {
     }
     return (double)low + (time - path->times[low]) / (path->times[high] - path->times[low]);
 }
+
+double mmk_path_travel(const mmk_path *path, size_t pose, mmk_box box) {
+    mmk_pose from = path->poses[pose], to = path->poses[pose + 1];
+    mmk_vec3 turn =
+        mmk_rotate(mmk_quat_inverse(from.rotation), mmk_turn_between(from.rotation, to.rotation));
+    double arc = 0;
+    for (int i = 0; i < 8; i++)
+        arc = mmk_max(arc,
+                      mmk_length(mmk_cross(turn, mmk_sub(mmk_box_corner(box, i), path->pivot))));
+    return mmk_length(mmk_sub(to.position, from.position)) + arc;
+}

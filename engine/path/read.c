@@ -11,11 +11,17 @@ typedef struct reader {
     mmk_row header, row;
     mmk_array times, poses;
     size_t rescaled;
+    bool saw_point, saw_comma; // in numbers
 } reader;
 
+// A spreadsheet's "#N/A" or "#DIV/0!" is no comment: skipping its row would lose a pose.
 static bool is_comment(const char *line) {
     line = mmk_skip_blanks(line);
-    return *line == '#' || *line == '%';
+    const char *end = line + strspn(line, "#/0ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    bool is_error = (end - line > 3 && (*end == '!' || *end == '?') && !mmk_is_blank(end[1])) ||
+                    strncmp(line, "#N/A", 4) == 0 ||
+                    (end - line > 1 && end[-1] == '#' && (*end == ',' || *end == ';'));
+    return (*line == '#' && !is_error) || *line == '%';
 }
 
 // A row with a mistyped number must not pass for a title.
@@ -79,6 +85,13 @@ static bool read_values(reader *in, double values[MMK_COLUMN_COUNT]) {
             return mmk_fail_at_line(in->task, &in->source, row->line,
                                     "expected a finite number for %s but found %s",
                                     mmk_column_name(column), mmk_quote_cell(cell).text);
+        in->saw_point |= memchr(cell.text, '.', (size_t)cell.length) != NULL;
+        in->saw_comma |= memchr(cell.text, ',', (size_t)cell.length) != NULL;
+        if (in->saw_point && in->saw_comma)
+            return mmk_fail_at_line(in->task, &in->source, row->line,
+                                    "%s has another decimal mark than the numbers before it; save "
+                                    "the table with no thousands separators",
+                                    mmk_quote_cell(cell).text);
         values[column] *= in->columns.factor[column];
     }
     return true;
@@ -123,7 +136,8 @@ static bool read_poses(reader *in, const char *line) {
             continue;
         }
         line = mmk_row_split(&in->source, line, in->delimiter, &in->row);
-        if (in->row.count > 0 && !read_pose(in))
+        bool gives_units = in->times.count == 0 && mmk_columns_take_units(&in->columns, &in->row);
+        if (in->row.count > 0 && !gives_units && !read_pose(in))
             return false;
         double done = (double)(line - in->source.bytes) / (double)mmk_source_size(&in->source);
         if (in->times.count % 4096 == 4095 && !mmk_progress(in->task, done))

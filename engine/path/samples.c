@@ -17,7 +17,7 @@ static mmk_pose pull(double share) {
 
 // The same peg starts seated, and is tilted before it is out.
 static mmk_pose jam(double share) {
-    return (mmk_pose){mmk_vec(0, 1.4 * share, 0), mmk_quat_of_turn(mmk_vec(0, 0, 0.6 * share))};
+    return (mmk_pose){mmk_vec(0, 1.4 * share, 0), mmk_quat_of_turn(mmk_vec(0, 0, 1.5 * share))};
 }
 
 // Straight down the y axis, through the hole of sample:torus.

@@ -14,6 +14,12 @@ static const char style_sheet[] =
     ".chart .rule{stroke:var(--rule)}"
     ".chart .trend{stroke:var(--mark);stroke-width:1.5}"
     ".chart .spread{stroke:var(--mark);stroke-width:5;stroke-linecap:round;opacity:.25}"
+    ".chart .curve{fill:none;stroke-width:1.5;stroke-linejoin:round}"
+    ".chart .c0{stroke:var(--mark)}.chart .c1{stroke:var(--warn)}.chart .c2{stroke:#2f9e6e}"
+    ".chart .c3{stroke:#a066d3}.chart .c4{stroke:var(--soft)}"
+    ".chart .limit{stroke:var(--soft);stroke-dasharray:4 3}"
+    ".chart .alarm{fill:#d6403a;opacity:.3}.chart .caution{fill:#e0a100;opacity:.3}"
+    ".chart .label{fill:var(--ink);stroke:var(--paper);stroke-width:3;paint-order:stroke}"
     ".chart .point{fill:var(--mark)}"
     ".chart .disturbed{fill:var(--paper);stroke:var(--warn);stroke-width:1.5}";
 
@@ -72,4 +78,12 @@ void svg_dot(FILE *out, double x, double y, const char *style, const char *toolt
 void svg_line(FILE *out, double x1, double y1, double x2, double y2, const char *style) {
     fprintf(out, "<line class=\"%s\" x1=\"%.1f\" y1=\"%.1f\" x2=\"%.1f\" y2=\"%.1f\"/>\n", style,
             x1, y1, x2, y2);
+}
+
+void svg_box(FILE *out, double x, double y, double width, double height, const char *style,
+             const char *tooltip) {
+    fprintf(out, "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"><title>",
+            style, x, y, width, height);
+    write_escaped(out, tooltip);
+    fputs("</title></rect>\n", out);
 }

@@ -25,3 +25,5 @@ void svg_text(FILE *out, double x, double y, const char *style, const char *anch
               const char *text);
 void svg_dot(FILE *out, double x, double y, const char *style, const char *tooltip);
 void svg_line(FILE *out, double x1, double y1, double x2, double y2, const char *style);
+void svg_box(FILE *out, double x, double y, double width, double height, const char *style,
+             const char *tooltip);

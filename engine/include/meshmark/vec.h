@@ -97,6 +97,12 @@ static inline mmk_vec3 mmk_box_centre(mmk_box box) {
     return mmk_scale(mmk_add(box.min, box.max), 0.5);
 }
 
+// Bit k of `index` picks the side along axis k.
+static inline mmk_vec3 mmk_box_corner(mmk_box box, int index) {
+    return mmk_vec(index & 1 ? box.max.x : box.min.x, index & 2 ? box.max.y : box.min.y,
+                   index & 4 ? box.max.z : box.min.z);
+}
+
 static inline double mmk_box_longest_side(mmk_box box) {
     mmk_vec3 sides = mmk_sub(box.max, box.min);
     return sides.at[mmk_dominant_axis(sides)];
