@@ -13,7 +13,7 @@ typedef struct checking {
 
 mmk_collide_options mmk_collide_defaults(void) {
     return (mmk_collide_options){
-        .measure = true, .continuous = true, .tolerance = -1, .budget = 500000000};
+        .measure = true, .continuous = true, .tolerance = -1, .budget = MMK_DEFAULT_BUDGET};
 }
 
 static mmk_query query_of(mmk_task *task, const mmk_collider *collider, const mmk_path *path,

@@ -179,9 +179,35 @@ static bool has_buried_piece(const comparison *job, polygon piece, uint64_t *nea
     return false;
 }
 
+// Most triangles in contact need no cutting: a move by the tolerance takes them clear of all the
+// other body's faces, to somewhere outside it.
+static bool lifts_clear(const comparison *job, const mmk_corners *own, mmk_vec3 axis,
+                        const uint64_t *pairs, size_t count) {
+    double tolerance = job->query->options.tolerance, span[2], theirs[2];
+    axis = mmk_normalize(axis);
+    mmk_corners_span(own, axis, span);
+    bool up = mmk_length(axis) > 0, down = up;
+    for (size_t i = 0; i < count && (up || down); i++) {
+        mmk_corners face = mmk_body_corners(job->other, (uint32_t)pairs[i]);
+        mmk_corners_span(&face, axis, theirs);
+        up &= theirs[1] < span[0] + 0.9 * tolerance;
+        down &= theirs[0] > span[1] - 0.9 * tolerance;
+    }
+    mmk_vec3 centre = mmk_corners_centre(own), step = mmk_scale(axis, tolerance);
+    const mmk_task *task = job->query->task;
+    uint32_t wall;
+    return (up && !mmk_body_holds(task, job->other, mmk_add(centre, step), &wall)) ||
+           (down && !mmk_body_holds(task, job->other, mmk_sub(centre, step), &wall));
+}
+
 // The pairs all have the triangle in hand above the other body's; they are overwritten.
 static bool triangle_is_buried(const comparison *job, uint64_t *pairs, size_t count) {
     mmk_query *query = job->query;
+    mmk_corners own = mmk_placed_corners(job->own, job->triangle, &job->into_other);
+    mmk_corners first = mmk_body_corners(job->other, (uint32_t)pairs[0]);
+    if (lifts_clear(job, &own, mmk_corners_normal(&own), pairs, count) ||
+        lifts_clear(job, &own, mmk_corners_normal(&first), pairs, count))
+        return false;
     query->covers.count = 0;
     cover *covers = mmk_array_push(query->task, &query->covers, count, sizeof *covers);
     size_t kept = 0;
@@ -193,7 +219,6 @@ static bool triangle_is_buried(const comparison *job, uint64_t *pairs, size_t co
             kept++;
         }
     }
-    mmk_corners own = mmk_placed_corners(job->own, job->triangle, &job->into_other);
     return covers && has_buried_piece(job, (polygon){{own.at[0], own.at[1], own.at[2]}, 3}, pairs,
                                       kept);
 }

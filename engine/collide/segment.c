@@ -19,6 +19,7 @@ typedef struct settling {
     double stride;    // the travel between looks for a lift-off
     double local;     // over less travel, a sweep meets few pairs that a shorter one would not
     uint64_t last_test;
+    uint64_t dearest_look; // in tests; a long sweep may cost as much as it would save
 } settling;
 
 static uint64_t tests_done(const mmk_query *query) {
@@ -32,7 +33,7 @@ static bool sweep(const settling *job, double from, double to, double least) {
     uint64_t left = job->last_test - done;
     bool is_local = job->travel * (to - from) <= job->local;
     return mmk_query_sweep(job->query, from, to, least,
-                           is_local ? left : MMK_MIN(left, FIRST_TRY_BOX_TESTS));
+                           is_local ? left : MMK_MIN(left, FIRST_TRY_BOX_TESTS + 2 * job->dearest_look));
 }
 
 // Each bound lies a little below the one at which the state changes, so that a part that slides
@@ -85,7 +86,9 @@ static void settle(settling *job, const mmk_proximity *a, const mmk_proximity *b
             give_up(job, a, b);
         return;
     }
+    uint64_t before = tests_done(query);
     mmk_proximity middle = mmk_query_place(query, (a->place + b->place) / 2, shallow);
+    job->dearest_look = MMK_MAX(job->dearest_look, tests_done(query) - before);
     query->samples++;
     if (middle.distance < job->clearance)
         job->clearance = middle.distance;

@@ -6,7 +6,7 @@
 char mmk_row_delimiter(const char *line) {
     bool seen[256] = {0}, quoted = false, blank_parts_numbers = false;
     line = mmk_skip_blanks(line);
-    for (const char *at = line; *at != '\n' && (quoted || *at != '#'); at++) {
+    for (const char *at = line; *at != '\n' && (quoted || *at != '#' || at == line); at++) {
         quoted ^= *at == '"';
         seen[(uint8_t)*at] |= !quoted;
         // In "0,5 1,5" the commas are decimal marks.

@@ -8,6 +8,7 @@
 #include <meshmark/voxel.h>
 
 #define MMK_DEFAULT_TOLERANCE 1e-6 // of the scene's size
+#define MMK_DEFAULT_BUDGET 500000000
 #define MMK_UNKNOWN_TRIANGLE UINT32_MAX
 
 typedef enum mmk_contact_state {
