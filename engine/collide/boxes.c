@@ -87,8 +87,8 @@ static oriented_box frame_of_patch(const facet *facets, size_t count) {
         f32x4 own = normal_of(&facets[i]);
         normal += dot(own, normal) < 0 ? -own : own;
     }
-    oriented_box plane = box_facing(
-        normal, fabsf(normal[0]) < fabsf(normal[1]) ? (f32x4){1, 0, 0} : (f32x4){0, 1, 0});
+    oriented_box plane = box_facing(normal, fabsf(normal[0]) < fabsf(normal[1]) ? (f32x4){1, 0, 0}
+                                                                                : (f32x4){0, 1, 0});
     float points = 0, uv = 0, excess = 0;
     for (size_t i = 0; i < count; i += step)
         for (int corner = 0; corner < 3; corner++) {

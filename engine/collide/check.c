@@ -72,7 +72,7 @@ static bool check_places(const audit *job, bool continuous, mmk_collision_check 
     size_t poses = MMK_MIN(most, count), between = continuous && count > 1 ? most / 2 : 0;
     for (size_t i = 0; i < poses + between; i++) {
         mmk_proximity exact = {0}, given = {.static_triangle = MMK_UNKNOWN_TRIANGLE,
-                                      .moving_triangle = MMK_UNKNOWN_TRIANGLE};
+                                            .moving_triangle = MMK_UNKNOWN_TRIANGLE};
         if (i < poses)
             given = job->collision->poses[i * count / poses];
         else

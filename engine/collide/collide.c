@@ -3,12 +3,17 @@
 
 #include <float.h>
 
+enum { LEAST_STRETCHES = 16 };
+
 typedef struct checking {
     mmk_collision *collision;
     mmk_query *queries;      // one a worker
     mmk_timeline *timelines; // one a range
+    // The poses, and, so that a short path has work for all threads, even steps between them.
+    mmk_proximity *stations;
+    size_t station_count, steps;
     size_t grain;
-    double clearance; // the least at any pose
+    double clearance; // the least at any station
 } checking;
 
 mmk_collide_options mmk_collide_defaults(void) {
@@ -22,27 +27,28 @@ static mmk_query query_of(mmk_task *task, const mmk_collider *collider, const mm
     double far = mmk_length(collider->bodies[0].origin) + mmk_length(collider->bodies[1].origin);
     double rounding = mmk_max(1e-11 * collider->size, 8 * DBL_EPSILON * far);
     mmk_query query = {task, collider, path, *options};
-    query.options.tolerance = mmk_max(options->tolerance < 0 ? usual : options->tolerance, rounding);
+    query.options.tolerance =
+        mmk_max(options->tolerance < 0 ? usual : options->tolerance, rounding);
     // A wide tolerance forgives depth; it does not turn a real gap into contact.
     query.gap = mmk_min(query.options.tolerance, mmk_max(usual, rounding));
     return query;
 }
 
-static void check_poses(void *context, size_t begin, size_t end, int worker) {
+static void check_stations(void *context, size_t begin, size_t end, int worker) {
     const checking *job = context;
     mmk_query *query = &job->queries[worker];
     query->found.static_triangle = MMK_UNKNOWN_TRIANGLE; // whatever this worker did before
     for (size_t i = begin; i < end && mmk_ok(query->task); i++)
-        job->collision->poses[i] = mmk_query_place(query, (double)i, false);
+        job->stations[i] = mmk_query_place(query, (double)i / (double)job->steps, false);
 }
 
-static void follow_poses(void *context, size_t begin, size_t end, int worker) {
+static void follow_range(void *context, size_t begin, size_t end, int worker) {
     const checking *job = context;
     mmk_query *query = &job->queries[worker];
-    const mmk_proximity *poses = job->collision->poses;
+    const mmk_proximity *poses = job->stations;
     mmk_timeline *timeline = &job->timelines[begin / job->grain];
     for (size_t i = begin; i < end && mmk_timeline_add(query->task, timeline, &poses[i]); i++)
-        if (query->options.continuous && i + 1 < job->collision->pose_count)
+        if (query->options.continuous && i + 1 < job->station_count)
             mmk_settle_segment(query, &poses[i], &poses[i + 1], job->clearance, timeline);
 }
 
@@ -77,22 +83,38 @@ static void find_passages(mmk_query *query, const mmk_timeline *timeline) {
     }
 }
 
-static bool run_check(mmk_task *task, checking *job) {
+static bool visit_stations(mmk_task *task, checking *job) {
+    mmk_collision *collision = job->collision;
+    bool moves = job->queries->options.continuous && collision->pose_count > 1;
+    job->steps = 1;
+    while (moves && (collision->pose_count - 1) * job->steps < LEAST_STRETCHES)
+        job->steps *= 2;
+    size_t count = job->station_count = (collision->pose_count - 1) * job->steps + 1;
+    job->stations =
+        job->steps > 1 ? mmk_alloc(task, count, sizeof *job->stations) : collision->poses;
+    mmk_progress_span(task, 0, moves ? 0.3 : 1);
+    if (!job->stations ||
+        !mmk_parallel_for(task, count, MMK_MIN(count / 32 + 1, 32), check_stations, job))
+        return false;
+    for (size_t i = 0; i < collision->pose_count; i++)
+        collision->poses[i] = job->stations[i * job->steps];
+    collision->samples = count - collision->pose_count;
+    return true;
+}
+
+static bool follow_stations(mmk_task *task, checking *job) {
     mmk_collision *collision = job->collision;
     const mmk_collide_options *options = &job->queries->options;
-    size_t count = collision->pose_count;
-    mmk_progress_span(task, 0, options->continuous ? 0.3 : 1);
-    if (!mmk_parallel_for(task, count, MMK_MIN(count / 32 + 1, 32), check_poses, job))
-        return false;
+    size_t count = job->station_count;
     job->clearance = options->measure ? INFINITY : 0;
     for (size_t i = 0; i < count && options->measure; i++)
-        job->clearance = mmk_min(job->clearance, collision->poses[i].distance);
+        job->clearance = mmk_min(job->clearance, job->stations[i].distance);
 
     mmk_progress_span(task, options->continuous ? 0.3 : 1, 1);
     job->grain = options->continuous ? count / 256 + 1 : count;
     size_t ranges = mmk_ceil_div(count, job->grain);
     job->timelines = mmk_alloc_zeroed(task, ranges, sizeof *job->timelines);
-    if (!job->timelines || !mmk_parallel_for(task, count, job->grain, follow_poses, job))
+    if (!job->timelines || !mmk_parallel_for(task, count, job->grain, follow_range, job))
         return false;
     for (size_t i = 1; i < ranges; i++)
         if (!mmk_timeline_join(task, job->timelines, &job->timelines[i]))
@@ -103,6 +125,7 @@ static bool run_check(mmk_task *task, checking *job) {
     mmk_collision_conclude(collision, job->timelines, options,
                            options->continuous ? is_brief : NULL, job->queries);
     mmk_free(job->timelines);
+    mmk_free(job->steps > 1 ? job->stations : NULL);
     return true;
 }
 
@@ -115,7 +138,7 @@ mmk_collision *mmk_collide(mmk_task *task, const mmk_collider *collider, const m
         return NULL;
     for (int i = 0; i < workers; i++)
         job.queries[i] = query_of(task, collider, path, options);
-    if (!run_check(task, &job))
+    if (!visit_stations(task, &job) || !follow_stations(task, &job))
         return NULL;
     job.collision->tolerance = job.queries->options.tolerance;
     for (int i = 0; i < workers; i++) {

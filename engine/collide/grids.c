@@ -35,14 +35,6 @@ static mmk_grid *combine(mmk_task *task, const mmk_grid *a, const mmk_grid *b, p
     return job.result;
 }
 
-static void paint_union(const combining *job, size_t tile, mmk_canvas *canvas) {
-    for (int side = 0; side < 2; side++) {
-        const mmk_tile *source = (side ? job->b : job->a)->tiles[tile];
-        for (int i = 0; source && i < MMK_TILE * MMK_TILE; i++)
-            canvas->columns[i] |= mmk_column_at(source, i % MMK_TILE, i / MMK_TILE);
-    }
-}
-
 static void paint_intersection(const combining *job, size_t tile, mmk_canvas *canvas) {
     const mmk_tile *a = job->a->tiles[tile], *b = job->b->tiles[tile];
     for (int i = 0; a && b && i < MMK_TILE * MMK_TILE; i++)
@@ -72,10 +64,6 @@ static void paint_grown(const combining *job, size_t tile, mmk_canvas *canvas) {
             for (int x = 0; x < MMK_TILE; x++)
                 canvas->columns[MMK_TILE * to + x] |= row[x] | row[x + 1] | row[x + 2];
     }
-}
-
-mmk_grid *mmk_grid_union(mmk_task *task, const mmk_grid *a, const mmk_grid *b) {
-    return combine(task, a, b, paint_union);
 }
 
 mmk_grid *mmk_grid_intersection(mmk_task *task, const mmk_grid *a, const mmk_grid *b) {

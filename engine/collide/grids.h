@@ -4,7 +4,6 @@
 #include "voxel/grid.h"
 
 // Each gives NULL if an operand is NULL, so that calls can be chained past a failure.
-mmk_grid *mmk_grid_union(mmk_task *task, const mmk_grid *a, const mmk_grid *b);
 mmk_grid *mmk_grid_intersection(mmk_task *task, const mmk_grid *a, const mmk_grid *b);
 // Adds the 26 neighbours of every voxel. The lattice must have room for them.
 mmk_grid *mmk_grid_grown(mmk_task *task, const mmk_grid *grid);

@@ -28,11 +28,11 @@ mmk_vec3 *mmk_match_vertices(mmk_task *task, const mmk_mesh *mesh, const mmk_mes
     // The same polygons may have been cut into other triangles.
     if (as_many && mesh->vertex_count == shape->vertex_count)
         return memcpy(targets, shape->vertices, mesh->vertex_count * sizeof *targets);
-    mmk_set_error(task, MMK_BAD_INPUT,
-                  "%s has %zu triangles and %zu vertices, and the moving mesh %zu and %zu; to morph, "
-                  "they need the same faces in the same order",
-                  name, shape->triangle_count, shape->vertex_count, mesh->triangle_count,
-                  mesh->vertex_count);
+    mmk_set_error(
+        task, MMK_BAD_INPUT,
+        "%s has %zu triangles and %zu vertices, and the moving mesh %zu and %zu; to morph, "
+        "they need the same faces in the same order",
+        name, shape->triangle_count, shape->vertex_count, mesh->triangle_count, mesh->vertex_count);
     return NULL;
 }
 

@@ -219,8 +219,8 @@ static bool triangle_is_buried(const comparison *job, uint64_t *pairs, size_t co
             kept++;
         }
     }
-    return covers && has_buried_piece(job, (polygon){{own.at[0], own.at[1], own.at[2]}, 3}, pairs,
-                                      kept);
+    return covers &&
+           has_buried_piece(job, (polygon){{own.at[0], own.at[1], own.at[2]}, 3}, pairs, kept);
 }
 
 static int in_rising_order(const void *a, const void *b) {

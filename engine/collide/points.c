@@ -1,5 +1,6 @@
 // A point against a body. It is inside if the faces that a ray from it leaves by do not balance
 // those that the ray enters by.
+#include "bvh/facet.h"
 #include "collide/walk.h"
 
 enum { MOST_RAYS = 24, VOTES = 7 };
@@ -80,9 +81,7 @@ bool mmk_body_holds(const mmk_task *task, const mmk_body *body, mmk_vec3 point, 
 
 static bool is_out_of_reach(const mmk_probe *ball, uint32_t triangle) {
     mmk_corners corners = mmk_body_corners(ball->user, triangle);
-    mmk_corners centre = {{ball->start, ball->start, ball->start}};
-    mmk_vec3 points[2];
-    return mmk_closest_points(&centre, &corners, points) > ball->radius;
+    return mmk_triangle_distance_squared(corners.at, ball->start) > ball->radius * ball->radius;
 }
 
 bool mmk_body_is_within(const mmk_task *task, const mmk_body *body, mmk_vec3 point, double reach) {

@@ -23,8 +23,8 @@ static bool take_if_closer(mmk_query *query, uint32_t fixed, uint32_t moving,
     mmk_vec3 points[2];
     double distance = mmk_closest_points(&corners[0], &corners[1], points);
     if (distance < limit)
-        query->found = (mmk_proximity){query->found.place, query->found.state, distance, points[0],
-                                       points[1],          fixed,              moving};
+        query->found = (mmk_proximity){
+            query->found.place, query->found.state, distance, points[0], points[1], fixed, moving};
     return distance < limit;
 }
 

@@ -22,8 +22,8 @@ mmk_pose mmk_query_pose(const mmk_query *query, double place);
 mmk_transform mmk_query_placement(const mmk_query *query, mmk_pose pose);
 
 static inline mmk_walk mmk_query_walk(mmk_query *query, double reach, mmk_pair_fn *visit) {
-    return (mmk_walk){query->task, query->collider, &query->placement, NULL,
-                      reach,       visit,           query,             &query->work};
+    return (mmk_walk){query->task, query->collider, &query->placement, NULL, reach,
+                      visit,       query,           &query->work};
 }
 
 // corners[MMK_STATIC] and corners[MMK_MOVING], at the place in hand.

@@ -7,7 +7,7 @@
 // better, a part that lifts off for a moment, is looked for at a fixed stride.
 #include "collide/segment.h"
 
-#define CLEARANCE_SHARE 0.995 // of the least clearance, which is what gets proved
+#define CLEARANCE_SHARE 0.993 // of the least clearance, which is what gets proved
 #define FINEST_TIME (1.0 / 2048)
 enum { STRIDES_A_BODY = 32, FIRST_TRY_BOX_TESTS = 8 * 2048 };
 
@@ -33,15 +33,16 @@ static bool sweep(const settling *job, double from, double to, double least) {
     uint64_t left = job->last_test - done;
     bool is_local = job->travel * (to - from) <= job->local;
     return mmk_query_sweep(job->query, from, to, least,
-                           is_local ? left : MMK_MIN(left, FIRST_TRY_BOX_TESTS + 2 * job->dearest_look));
+                           is_local ? left
+                                    : MMK_MIN(left, FIRST_TRY_BOX_TESTS + 2 * job->dearest_look));
 }
 
 // Each bound lies a little below the one at which the state changes, so that a part that slides
 // along just there cannot stall the search.
 static bool stays_apart(const settling *job, const mmk_proximity *a, const mmk_proximity *b) {
     const mmk_query *query = job->query;
-    double least = mmk_max(query->gap / 2, mmk_min(CLEARANCE_SHARE * job->clearance,
-                                                   job->clearance - query->gap / 2));
+    double least = mmk_max(
+        query->gap / 2, mmk_min(CLEARANCE_SHARE * job->clearance, job->clearance - query->gap / 2));
     if (a->state == MMK_CLEAR)
         least = mmk_max(least, query->options.margin - query->gap / 2);
     return (a->distance + b->distance - job->travel * (b->place - a->place)) / 2 > least ||
@@ -72,8 +73,8 @@ static bool is_settled(const settling *job, const mmk_proximity *a, const mmk_pr
     if (a->state == MMK_NEAR)
         return looked && stays_apart(job, a, b);
     // A wide tolerance cannot be used up by much in a far smaller move.
-    return looked && (a->state != MMK_TOUCHING || shallow ||
-                      travel <= job->query->options.tolerance / 2);
+    return looked &&
+           (a->state != MMK_TOUCHING || shallow || travel <= job->query->options.tolerance / 2);
 }
 
 // Adds the places strictly between a and b. `shallow` says that they do not overlap.
@@ -95,22 +96,22 @@ static void settle(settling *job, const mmk_proximity *a, const mmk_proximity *b
     if (!shallow && MMK_MAX(a->state, b->state) == MMK_TOUCHING && middle.state <= MMK_TOUCHING)
         shallow = sweep(job, a->place, b->place, -1.25 * query->options.tolerance);
     settle(job, a, &middle, shallow);
-    // Looks that find nothing new must not break up a stretch that is unproved.
-    if (tests_done(query) < job->last_test || middle.state > MMK_TOUCHING)
-        mmk_timeline_add(query->task, job->timeline, &middle);
+    mmk_timeline_add(query->task, job->timeline, &middle);
     settle(job, &middle, b, shallow);
 }
 
 void mmk_settle_segment(mmk_query *query, const mmk_proximity *from, const mmk_proximity *to,
                         double clearance, mmk_timeline *timeline) {
     const mmk_body *bodies = query->collider->bodies;
+    double width = to->place - from->place;
     settling job = {.query = query,
                     .timeline = timeline,
-                    .travel = mmk_query_travel(query, from->place, to->place),
+                    .travel = mmk_query_travel(query, from->place, to->place) / width,
                     .clearance = clearance,
                     .stride = 2 * mmk_min(bodies[0].radius, bodies[1].radius) / STRIDES_A_BODY,
                     .local = 4 * mmk_max(bodies[0].mean_side, bodies[1].mean_side),
-                    .last_test = tests_done(query) + query->options.budget};
+                    .last_test =
+                        tests_done(query) + (uint64_t)(width * (double)query->options.budget)};
     query->found = *from;
     settle(&job, from, to, false);
 }

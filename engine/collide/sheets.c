@@ -65,8 +65,8 @@ static bool wings_alternate(const seam *line, const mmk_vec3 own[2], const mmk_v
     }
     double angles[3];
     for (int i = 0; i < 3; i++) {
-        double angle = atan2(mmk_dot(mmk_cross(wings[3], wings[i]), line->along),
-                             mmk_dot(wings[3], wings[i]));
+        double angle =
+            atan2(mmk_dot(mmk_cross(wings[3], wings[i]), line->along), mmk_dot(wings[3], wings[i]));
         angles[i] = angle < 0 ? angle + 2 * M_PI : angle;
     }
     return (angles[0] < angles[2]) != (angles[1] < angles[2]);

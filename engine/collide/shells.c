@@ -1,4 +1,6 @@
-// Finds a mesh's shells, which of them are closed, and which way their triangles face.
+// Finds a mesh's shells, which of them are closed, and which way their triangles face. Unlike
+// mesh/orient.h it keeps both of two coincident faces, so that parts of an assembly that share a
+// face each stay closed.
 #include "collide/body.h"
 #include "mesh/edges.h"
 

@@ -53,7 +53,10 @@ bool mmk_query_sweep(mmk_query *query, double from, double to, double least,
     // Boxes can vouch for a shallow overlap only if their own errors are smaller.
     bool boxes_vouch = query->gap >= MMK_DEFAULT_TOLERANCE * query->collider->size;
     query->placement = mmk_query_placement(query, middle);
-    mmk_walk walk = mmk_query_walk(query, least > 0 ? least : boxes_vouch ? -query->gap / 2 : 0,
+    mmk_walk walk = mmk_query_walk(query,
+                                   least > 0     ? least
+                                   : boxes_vouch ? -query->gap / 2
+                                                 : 0,
                                    visit_swept);
     walk.swing = &half;
     walk.user = &job;

@@ -70,7 +70,8 @@ bool mmk_stays_separated(const mmk_swept *a, const mmk_corners *b, double least)
         return true;
 
     mmk_vec3 from[2], to[2];
-    if (mmk_closest_points(&a->from, b, from) <= least || mmk_closest_points(&a->to, b, to) <= least)
+    if (mmk_closest_points(&a->from, b, from) <= least ||
+        mmk_closest_points(&a->to, b, to) <= least)
         return false;
     mmk_vec3 n0 = mmk_sub(from[0], from[1]), n1 = mmk_sub(to[0], to[1]);
     return separates(a, b, n0, n1, least) || separates_fixed(a, b, n0, least) ||

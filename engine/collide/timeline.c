@@ -83,6 +83,10 @@ void mmk_collision_conclude(mmk_collision *collision, mmk_timeline *timeline,
     mmk_contact_state before = MMK_CLEAR;
     for (size_t i = 0; i < count; i++) {
         mmk_contact run = runs[i];
+        // An instant that is known does not break up a stretch that is not.
+        if (before == MMK_UNPROVED && run.state <= MMK_TOUCHING && run.start.place == run.end &&
+            i + 1 < count && runs[i + 1].state == MMK_UNPROVED)
+            continue;
         bool goes_on = run.state == before || (mmk_overlaps(run.state) && mmk_overlaps(before));
         if (run.state != MMK_CLEAR && goes_on) {
             mmk_contact *last = &runs[collision->contact_count - 1];
@@ -111,8 +115,8 @@ static uint64_t hash_numbers(uint64_t hash, double a, double b, double c) {
 }
 
 uint64_t mmk_collision_digest(const mmk_collision *collision) {
-    uint64_t hash = hash_numbers(0, collision->collides, collision->first.place,
-                                 collision->closest.distance);
+    uint64_t hash =
+        hash_numbers(0, collision->collides, collision->first.place, collision->closest.distance);
     for (size_t i = 0; i < collision->pose_count; i++)
         hash = hash_numbers(hash, collision->poses[i].state,
                             collision->overlaps ? (double)collision->overlaps[i].voxels : 0,

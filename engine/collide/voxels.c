@@ -3,6 +3,7 @@
 //
 // Between poses the moving mesh is voxelized again each time that it may have moved by a voxel,
 // against a static mesh that is one voxel thicker all round. So no contact falls between samples.
+#include "bvh/facet.h"
 #include "collide/body.h"
 #include "collide/grids.h"
 #include "collide/morph.h"
@@ -16,14 +17,16 @@ typedef struct voxel_run {
     const mmk_path *path;
     const mmk_voxel_collide_options *options;
     mmk_lattice lattice;
-    mmk_box shapes;     // holds the moving mesh, in every shape that it takes
-    double morph_reach; // no vertex morphs further
-    mmk_mesh closed;    // the moving mesh's closed shells
-    mmk_vec3 *vertices; // of the moving mesh, as last placed
+    mmk_box shapes;                 // holds the moving mesh, in every shape that it takes
+    double morph_reach;             // no vertex morphs further
+    mmk_mesh closed;                // the moving mesh's closed shells
+    mmk_vec3 *vertices;             // of the moving mesh, as last placed
     mmk_grid *fixed, *wide, *wider; // the static mesh; with the margin; and with a voxel more
     mmk_grid *thorough;             // the static mesh in conservative voxels, beside raster ones
     mmk_collision *collision;
     mmk_timeline timeline;
+    mmk_task_options caller; // whose progress function hears of `place`
+    double place;
 } voxel_run;
 
 // Shares the mesh's vertices; free its triangles.
@@ -45,10 +48,18 @@ static bool find_closed_shells(mmk_task *task, const mmk_mesh *mesh, mmk_mesh *c
 static mmk_grid *occupy(const voxel_run *job, const mmk_mesh *mesh, mmk_mesh closed, bool raster) {
     mmk_task *task = job->task;
     mmk_bins *bins = mmk_bin_triangles(task, mesh, &job->lattice);
-    mmk_grid *surface = bins ? mmk_voxelize_surface(task, bins, raster ? "raster" : "columns") : NULL;
+    mmk_grid *surface =
+        bins ? mmk_voxelize_surface(task, bins, raster ? "raster" : "columns") : NULL;
     mmk_bins_free(bins);
-    (void)closed; // FILL
-    return surface;
+    if (!surface || closed.triangle_count == 0)
+        return surface;
+    closed.vertices = mesh->vertices;
+    closed.bounds = mesh->bounds;
+    mmk_solid *solid = mmk_solid_create(task, &closed);
+    mmk_grid *filled = solid ? mmk_voxelize_interior(task, solid, &job->lattice, surface) : NULL;
+    mmk_solid_free(solid);
+    mmk_grid_free(surface);
+    return filled;
 }
 
 static mmk_box box_around(mmk_vec3 centre, double radius) {
@@ -135,8 +146,13 @@ static mmk_contact_state state_against(const voxel_run *job, const mmk_grid *mov
 }
 
 static mmk_proximity proximity_at(double place, mmk_contact_state state, mmk_vec3 point) {
-    return (mmk_proximity){place, state, state == MMK_INTERSECTING ? 0 : NAN, point,
-                           point, MMK_UNKNOWN_TRIANGLE, MMK_UNKNOWN_TRIANGLE};
+    return (mmk_proximity){place,
+                           state,
+                           state == MMK_INTERSECTING ? 0 : NAN,
+                           point,
+                           point,
+                           MMK_UNKNOWN_TRIANGLE,
+                           MMK_UNKNOWN_TRIANGLE};
 }
 
 static void keep_if_most(const voxel_run *job, const mmk_grid *moving, uint64_t shared,
@@ -207,23 +223,48 @@ static void cover(voxel_run *job, const mmk_proximity *a, const mmk_proximity *b
     mmk_proximity middle = look_at(job, halfway);
     job->collision->samples++;
     cover(job, a, &middle);
+    job->place = halfway;
     mmk_timeline_add(job->task, &job->timeline, &middle);
     cover(job, &middle, b);
 }
 
 // Voxels do not know their triangles, so a contact takes the nearest.
 static void name_triangle(const mmk_mesh *mesh, mmk_proximity *contact) {
-    mmk_corners point = {{contact->on_static, contact->on_static, contact->on_static}}, corners;
     double least = INFINITY;
     for (uint32_t t = 0; t < mesh->triangle_count && mesh->part_count > 0; t++) {
-        mmk_vec3 points[2];
-        mmk_mesh_corners(mesh, t, corners.at);
-        if (mmk_gap_along(&point, &corners, mmk_sub(corners.at[0], point.at[0])) >= least)
-            continue;
-        double distance = mmk_closest_points(&point, &corners, points);
-        if (distance < least)
-            least = distance, contact->static_triangle = t;
+        mmk_vec3 corners[3];
+        mmk_mesh_corners(mesh, t, corners);
+        double square = mmk_triangle_distance_squared(corners, contact->on_static);
+        if (square < least)
+            least = square, contact->static_triangle = t;
     }
+}
+
+// Each voxelization would report its own progress from 0 to 1.
+static bool report_place(void *user, double fraction) {
+    (void)fraction;
+    const voxel_run *job = user;
+    return job->caller.progress(job->caller.user, job->place / (double)job->path->count);
+}
+
+static bool follow_path(voxel_run *job, const mmk_mesh *fixed) {
+    mmk_task *task = job->task;
+    job->caller = task->options;
+    task->options.progress = job->caller.progress ? report_place : NULL;
+    task->options.user = job;
+    prepare(job, fixed);
+    mmk_proximity last = {0};
+    for (size_t i = 0; i < job->path->count && mmk_progress(task, 0); i++) {
+        mmk_proximity next = look_at(job, (double)i);
+        if (i > 0 && job->options->continuous)
+            cover(job, &last, &next);
+        mmk_timeline_add(task, &job->timeline, &next);
+        last = next;
+        job->place = (double)i;
+    }
+    task->options.progress = job->caller.progress;
+    task->options.user = job->caller.user;
+    return mmk_ok(task);
 }
 
 mmk_collision *mmk_collide_voxels(mmk_task *task, const mmk_mesh *fixed, const mmk_mesh *moving,
@@ -233,17 +274,7 @@ mmk_collision *mmk_collide_voxels(mmk_task *task, const mmk_mesh *fixed, const m
     job.vertices = mmk_alloc(task, moving->vertex_count + 1, sizeof *job.vertices);
     if (!collision || !job.vertices ||
         !(collision->overlaps = mmk_alloc(task, path->count, sizeof *collision->overlaps)) ||
-        !prepare(&job, fixed))
-        return NULL;
-    mmk_proximity last = {0};
-    for (size_t i = 0; i < path->count && mmk_ok(task); i++) {
-        mmk_proximity next = look_at(&job, (double)i);
-        if (i > 0 && options->continuous)
-            cover(&job, &last, &next);
-        mmk_timeline_add(task, &job.timeline, &next);
-        last = next;
-    }
-    if (!mmk_ok(task))
+        !follow_path(&job, fixed))
         return NULL;
     mmk_collision_conclude(collision, &job.timeline, &(mmk_collide_options){0}, NULL, NULL);
     collision->tolerance = MMK_DEFAULT_TOLERANCE * mmk_scene_size(fixed, moving);

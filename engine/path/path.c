@@ -55,7 +55,7 @@ double mmk_path_travel(const mmk_path *path, size_t pose, mmk_box box) {
         mmk_rotate(mmk_quat_inverse(from.rotation), mmk_turn_between(from.rotation, to.rotation));
     double arc = 0;
     for (int i = 0; i < 8; i++)
-        arc = mmk_max(arc,
-                      mmk_length(mmk_cross(turn, mmk_sub(mmk_box_corner(box, i), path->pivot))));
+        arc =
+            mmk_max(arc, mmk_length(mmk_cross(turn, mmk_sub(mmk_box_corner(box, i), path->pivot))));
     return mmk_length(mmk_sub(to.position, from.position)) + arc;
 }

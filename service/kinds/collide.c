@@ -3,8 +3,12 @@
 #include "kinds/pictures.h"
 
 #include <meshmark/assembly.h>
+#include <meshmark/voxel_files.h>
 
-#define CHOICES(...) .choices = (const char *const[]){__VA_ARGS__, NULL}
+#define CHOICES(...)                                                                               \
+    .choices = (const char *const[]) {                                                             \
+        __VA_ARGS__, NULL                                                                          \
+    }
 
 static const input_spec inputs[] = {
     {"static", "The mesh that stands still", mmk_mesh_sample_name},
@@ -72,7 +76,8 @@ static bool load(job *work) {
                       ? mmk_path_create(work->task, 2)
                       : job_load_path(work, PATH_INPUT_INDEX);
     return state->path && (state->fixed = job_load_mesh(work, STATIC_INPUT)) &&
-           (!work->inputs[MOVING_INPUT].name || (state->moving = job_load_mesh(work, MOVING_INPUT))) &&
+           (!work->inputs[MOVING_INPUT].name ||
+            (state->moving = job_load_mesh(work, MOVING_INPUT))) &&
            (!morphs || (state->shape = job_load_mesh(work, MORPH_INPUT)));
 }
 
@@ -190,7 +195,8 @@ static bool verify(job *work, cJSON *findings) {
 
 static bool write_npy(job *work, FILE *file) {
     const collision_job *state = work->state;
-    return mmk_grid_write_npy(work->task, state->collision->overlap, file);
+    const mmk_grid *grid = state->collision->overlap;
+    return mmk_volume_write_npy(work->task, &(mmk_volume){mmk_grid_lattice(grid), grid}, file);
 }
 
 static uint64_t npy_bytes(job *work) {

@@ -22,7 +22,8 @@ static void write_cell(FILE *file, double value, bool known) {
 bool write_collision_table(job *work, FILE *file) {
     const collision_job *state = work->state;
     const mmk_collision *collision = state->collision;
-    fprintf(file, "index,t,state,distance,static_x,static_y,static_z,moving_x,moving_y,moving_z%s\n",
+    fprintf(file,
+            "index,t,state,distance,static_x,static_y,static_z,moving_x,moving_y,moving_z%s\n",
             collision->overlaps ? ",voxels" : "");
     for (size_t i = 0; i < collision->pose_count && mmk_task_status(work->task) == MMK_OK; i++) {
         const mmk_proximity *pose = &collision->poses[i];
@@ -83,9 +84,10 @@ static size_t gather_readings(job *work, reading *readings) {
     size_t count = measure_between(work, readings);
     double cube = collision->overlap ? pow(mmk_grid_lattice(collision->overlap)->voxel_size, 3) : 0;
     for (size_t i = 0; i < collision->pose_count; i++) {
-        readings[count] = (reading){state->path->times[i],
-                                    collision->overlaps ? (double)collision->overlaps[i].voxels * cube
-                                                        : collision->poses[i].distance};
+        readings[count] =
+            (reading){state->path->times[i], collision->overlaps
+                                                 ? (double)collision->overlaps[i].voxels * cube
+                                                 : collision->poses[i].distance};
         count += !isnan(readings[count].value);
     }
     if (collision->overlap)
@@ -102,10 +104,11 @@ static void mark_stretches(const collision_job *state, chart_stretch *stretches)
     for (size_t i = 0; i < state->collision->contact_count; i++) {
         const mmk_contact *contact = &state->collision->contacts[i];
         bool grave = mmk_overlaps(contact->state);
-        stretches[i] = (chart_stretch){
-            contact->state == MMK_NEAR ? "within the margin" : mmk_contact_state_name(contact->state),
-            mmk_path_time(state->path, contact->start.place),
-            mmk_path_time(state->path, contact->end), grave};
+        stretches[i] =
+            (chart_stretch){contact->state == MMK_NEAR ? "within the margin"
+                                                       : mmk_contact_state_name(contact->state),
+                            mmk_path_time(state->path, contact->start.place),
+                            mmk_path_time(state->path, contact->end), grave};
     }
 }
 

@@ -49,7 +49,10 @@ test("a part of an assembly names what it hits", () => {
     near(summary.contacts[1].point[0], 11, 1e-4);
   }
   near(result(...removal, "--allow-touching").summary.first_contact_t, 12, 1e-4);
-  assert.equal(result(...removal, "--allow-touching", "--motion", "discrete").summary.collides, false);
+  assert.equal(
+    result(...removal, "--allow-touching", "--motion", "discrete").summary.collides,
+    false,
+  );
   const { summary, verify } = result(...removal, "--method", "voxel", "--verify");
   assert.deepEqual(stretches(summary), ["intersecting floor", "intersecting wall <east>"]);
   assert.equal(verify.ok, true);
@@ -58,7 +61,10 @@ test("a part of an assembly names what it hits", () => {
 test("the table has a row a pose, with the closest points in the world", () => {
   const table = scratchFile("poses.csv");
   result(...removal, "-o", table);
-  const rows = readFileSync(table, "utf8").trim().split("\n").map((line) => line.split(","));
+  const rows = readFileSync(table, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => line.split(","));
   assert.deepEqual(
     rows.map((row) => row.slice(0, 4).join()),
     ["index,t,state,distance", "0,10,touching,0", "1,11,clear,1", "2,13,clear,1"],
@@ -81,8 +87,21 @@ test("--fail-on-contact sets the exit status, and still writes", () => {
 
 test("the chart of a long path stays small", () => {
   const lines = Array.from({ length: 30000 }, (_, i) => `${2 + 1.5 * Math.sin(i)},0.5,0.5`);
-  const [path, chart] = [scratchFile("long.csv", `x,y,z\n${lines.join("\n")}`), scratchFile("c.svg")];
-  result("collide", "sample:cube", "sample:cube", "--path", path, "--motion", "discrete", "-o", chart);
+  const [path, chart] = [
+    scratchFile("long.csv", `x,y,z\n${lines.join("\n")}`),
+    scratchFile("c.svg"),
+  ];
+  result(
+    "collide",
+    "sample:cube",
+    "sample:cube",
+    "--path",
+    path,
+    "--motion",
+    "discrete",
+    "-o",
+    chart,
+  );
   assert.ok(readFileSync(chart).length < 100000);
 });
 
@@ -91,7 +110,14 @@ test("a shape that blooms no longer fits through the ring", () => {
   const voxels = [...drop, "--method", "voxel", "--resolution", 64];
   assert.equal(result(...voxels).summary.collides, false);
   const grid = scratchFile("overlap.npy");
-  const { summary, verify } = result(...voxels, "--morph-to", "sample:bloom", "-o", grid, "--verify");
+  const { summary, verify } = result(
+    ...voxels,
+    "--morph-to",
+    "sample:bloom",
+    "-o",
+    grid,
+    "--verify",
+  );
   assert.ok(summary.collides && verify.ok);
   assert.equal(python("answer = int(np.load(sys.argv[1]).sum())", grid), summary.colliding_voxels);
   near(summary.overlap_volume, summary.colliding_voxels * summary.voxel_size ** 3, 1e-12);
@@ -109,11 +135,13 @@ test("mistakes are named", () => {
 });
 
 test("meshes in different units need --units", needsData, () => {
-  const files = ["instances.3mf", "inches.3mf"].map((name) => join(testData, "formats", name));
-  assertRefused(["collide", ...files], /instances\.3mf is in mm but .*inches\.3mf is in in.*--units/);
-  const above = ["--path", scratchFile("above.csv", "x (cm),y (cm),z (cm)\n3,2,5\n")];
-  near(result("collide", ...files, ...above, "--units", "mm").summary.min_clearance, 30, 1e-4);
-  near(result("collide", ...files, ...above, "--units", "m").summary.min_clearance, 0.03, 1e-7);
+  const names = ["instances.3mf", "nested-transforms.glb"];
+  const job = ["collide", ...names.map((name) => join(testData, "formats", name))];
+  assertRefused(job, /instances\.3mf is in mm but .*\.glb is in m: .*--units/);
+  // The lower one is 20 mm high, and the upper one reaches 269 mm below its origin.
+  job.push("--path", scratchFile("above.csv", "x (cm),y (cm),z (cm)\n0,0,100000\n"));
+  near(result(...job, "--units", "mm").summary.min_clearance, 1e6 - 289, 3);
+  near(result(...job, "--units", "m").summary.min_clearance, 1e3 - 0.289, 0.003);
 });
 
 test(

@@ -13,7 +13,8 @@ typedef struct block {
 } block;
 
 #define BOX(x0, y0, z0, x1, y1, z1) ((mmk_box){{{x0, y0, z0}}, {{x1, y1, z1}}})
-#define CUBE(side) BOX(-(side) / 2.0, -(side) / 2.0, -(side) / 2.0, (side) / 2.0, (side) / 2.0, (side) / 2.0)
+#define CUBE(side)                                                                                 \
+    BOX(-(side) / 2.0, -(side) / 2.0, -(side) / 2.0, (side) / 2.0, (side) / 2.0, (side) / 2.0)
 #define LIST(type, ...) (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}) / sizeof(type)
 
 mmk_mesh *mesh_of_blocks(mmk_task *task, const block *blocks, size_t count);

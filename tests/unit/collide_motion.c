@@ -17,7 +17,8 @@ static void expect_stretches(mmk_task *task, const mmk_mesh *fixed, const mmk_me
         const mmk_collision *found = collide(task, moved_mesh(task, fixed, frame), moving,
                                              moved_path(task, path, frame), &options);
         for (size_t i = 0; i < found->contact_count && found->contact_count != count; i++)
-            print_message("%s from %.9g to %.9g\n", mmk_contact_state_name(found->contacts[i].state),
+            print_message("%s from %.9g to %.9g\n",
+                          mmk_contact_state_name(found->contacts[i].state),
                           found->contacts[i].start.place, found->contacts[i].end);
         assert_int_equal(found->contact_count, count);
         for (size_t i = 0; i < count; i++) {
@@ -37,7 +38,8 @@ static void nothing_jumps_through_a_wall(void **state) {
     EXPECT(*state, cube, cube, across, {MMK_INTERSECTING, 0.4, 0.6});
     EXPECT(*state, BLOCKS(*state, {CUBE(4)}), cube, across, {MMK_INTERSECTING, 0.25, 0.75});
     const mmk_mesh *sheet = BLOCKS(*state, {BOX(1.234, -2, -2, 2, 2, 2), .missing = 62});
-    EXPECT(*state, sheet, BLOCKS(*state, {CUBE(0.001)}), across, {MMK_INTERSECTING, 0.6234, 0.6234});
+    EXPECT(*state, sheet, BLOCKS(*state, {CUBE(0.001)}), across,
+           {MMK_INTERSECTING, 0.6234, 0.6234});
     EXPECT(*state, sheet, BLOCKS(*state, {BOX(0, -1, -1, 1, 1, 1), .missing = 62}), across,
            {MMK_INTERSECTING, 0.6234, 0.6234});
     EXPECT(*state, BLOCKS(*state, {BOX(-5, -2, -2, -4, 2, 2)}, {BOX(4, -2, -2, 5, 2, 2)}), cube,
@@ -82,7 +84,8 @@ static void sliding_and_spinning_in_contact_are_proved(void **state) {
            {MMK_TOUCHING, 0, 1});
     // A lid on its hinge, and a plank that rocks on an edge.
     const mmk_mesh *lid = BLOCKS(*state, {BOX(0, -1, 0, 2, 1, 0.1)});
-    const mmk_path *rock = PATH(*state, pose_at(0, 0, -0.5), turned(pose_at(0, 0, -0.5), 0, -1.5, 0));
+    const mmk_path *rock =
+        PATH(*state, pose_at(0, 0, -0.5), turned(pose_at(0, 0, -0.5), 0, -1.5, 0));
     EXPECT(*state, table, lid, rock, {MMK_TOUCHING, 0, 1});
     EXPECT(*state, BLOCKS(*state, {BOX(0, -2, -3, 3, 2, -0.5)}),
            BLOCKS(*state, {BOX(-2, -1, 0, 2, 1, 0.1)}), rock, {MMK_TOUCHING, 0, 1});
@@ -157,7 +160,8 @@ static void dense_sampling_finds_nothing_more(void **state) {
         for (size_t i = 0; i <= SAMPLES; i++) {
             double place = (double)i / SAMPLES;
             bool listed = dense->poses[i].state == MMK_CLEAR;
-            for (const mmk_contact *c = found->contacts; c < found->contacts + found->contact_count; c++)
+            for (const mmk_contact *c = found->contacts; c < found->contacts + found->contact_count;
+                 c++)
                 listed |= place >= c->start.place - 1e-5 && place <= c->end + 1e-5;
             assert_true(listed);
         }
@@ -190,9 +194,10 @@ static void the_alpha_puzzle_comes_apart(void **state) {
     const mmk_mesh *fixed = load_test_data(*state, "assembly/alpha/obstacle.obj");
     const mmk_mesh *moving = load_test_data(*state, "assembly/alpha/part.obj");
     for (int w_first = 0; w_first < 2; w_first++) {
-        mmk_path *path = load_test_path(
-            *state, w_first ? "assembly/alpha/solution-w-first.path" : "assembly/alpha/solution.path",
-            w_first);
+        mmk_path *path = load_test_path(*state,
+                                        w_first ? "assembly/alpha/solution-w-first.path"
+                                                : "assembly/alpha/solution.path",
+                                        w_first);
         assert_int_equal(collide(*state, fixed, moving, path, NULL)->colliding_poses, 55);
         path->pivot = mmk_vec(16.973146438598633, 1.2278236150741577, 10.204807281494141);
         const mmk_collision *found = collide(*state, fixed, moving, path, NULL);

@@ -38,7 +38,8 @@ static void a_gap_touching_and_crossing_are_told_apart(void **state) {
     expect_state(*state, big, small, pose_at(1.5, 0, 0), -1, MMK_INTERSECTING);
     expect_state(*state, big, small, turned(pose_at(2 + sqrt(0.5), 0, 0), 0, 0, M_PI / 4), -1,
                  MMK_TOUCHING);
-    mmk_proximity gap = collide(*state, big, small, PATH(*state, pose_at(2.5001, 0, 0)), NULL)->poses[0];
+    mmk_proximity gap =
+        collide(*state, big, small, PATH(*state, pose_at(2.5001, 0, 0)), NULL)->poses[0];
     assert_near(gap.distance, 1e-4, 1e-14);
     assert_near(gap.on_static.x, 2, 1e-14);
     assert_near(gap.on_moving.x, 2.0001, 1e-14);
@@ -55,7 +56,8 @@ static void aligned_boxes_match_their_intervals(void **state) {
             double low[2], high[2];
             for (int i = 0; i < 2; i++) {
                 low[i] = blocks[i].box.min.at[axis] = (double)(random_bits(&seed) % 3);
-                high[i] = blocks[i].box.max.at[axis] = low[i] + 1 + (double)(random_bits(&seed) % 3);
+                high[i] = blocks[i].box.max.at[axis] =
+                    low[i] + 1 + (double)(random_bits(&seed) % 3);
             }
             overlap = fmin(overlap, fmin(high[0], high[1]) - fmax(low[0], low[1]));
             for (int i = 0; i < 2; i++)
@@ -75,7 +77,8 @@ static void coincident_faces_do_not_hide_an_overlap(void **state) {
     expect_state(*state, cube, cube, pose_at(0.5, 0, 0), -1, MMK_INTERSECTING);
     expect_state(*state, cube, cube, pose_at(0.99999, 0, 0), -1, MMK_INTERSECTING);
     expect_state(*state, cube, cube, pose_at(0, 0, 0), -1, MMK_INTERSECTING);
-    expect_state(*state, cube, fine, turned(pose_at(0, 0, 0), M_PI / 2, 0, 0), -1, MMK_INTERSECTING);
+    expect_state(*state, cube, fine, turned(pose_at(0, 0, 0), M_PI / 2, 0, 0), -1,
+                 MMK_INTERSECTING);
     expect_state(*state, fine, fine, pose_at(0.5, 0.5, 0.5), -1, MMK_INTERSECTING);
     expect_state(*state, cube, fine, pose_at(1, 1, 1), -1, MMK_TOUCHING);
 }

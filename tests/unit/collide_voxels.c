@@ -46,7 +46,8 @@ static void no_collision_is_missed_and_few_are_made_up(void **state) {
 
 static void a_margin_grows_the_static_mesh(void **state) {
     const mmk_mesh *cube = BLOCKS(*state, {CUBE(1)});
-    const mmk_path *path = PATH(*state, pose_at(0, 0, 1.09), pose_at(-1.09, 0, 0), pose_at(0, 1.2, 0));
+    const mmk_path *path =
+        PATH(*state, pose_at(0, 0, 1.09), pose_at(-1.09, 0, 0), pose_at(0, 1.2, 0));
     const mmk_collision *found = by_voxels(*state, cube, cube, path, VOXELS(0.018, .margin = 0.1));
     assert_int_equal(found->poses[0].state, MMK_NEAR);
     assert_int_equal(found->poses[1].state, MMK_NEAR);
@@ -69,7 +70,8 @@ static void rasterization_misses_a_needle(void **state) {
     const mmk_mesh *needle = BLOCKS(*state, {BOX(0, 0, -0.5, 0.001, 0.001, 0.5)});
     const mmk_path *path = PATH(*state, pose_at(0.01, 0.01, 0), pose_at(0.01, 0.01, 3));
     assert_int_equal(by_voxels(*state, plate, needle, path, VOXELS(0.1))->colliding_poses, 1);
-    const mmk_collision *found = by_voxels(*state, plate, needle, path, VOXELS(0.1, .raster = true));
+    const mmk_collision *found =
+        by_voxels(*state, plate, needle, path, VOXELS(0.1, .raster = true));
     assert_true(!found->collides && found->overlaps[0].missed && !found->overlaps[1].missed);
 }
 

@@ -39,9 +39,11 @@ static const char *const spellings[] = {
     "# poses, as x y z and then a turn\n0 0 0 0 0 0 1\n1,5 -2 3 0 0 0,5 0,5\n",
     "0, 0, 0, 0, 0, 0, 0, 1\n1, 1.5, -2, 3, 0, 0, 1, 1,\n",
     "qw,z,note,y,x,qz,qy,qx\n1,0,\"rest, \"\"seated\"\"\nthen\",0,0,0,0,0\n1,3,,-2,1.5,1,0,0\n",
-    "Removal, step 2;;;;\n;;;;\nT;X;Y;Z;Roll;Pitch;Yaw\n0;0;0;0;0;0;0\n;;;;;;\n1;1,5;-2;3;0;0;90,0\n",
+    "Removal, step "
+    "2;;;;\n;;;;\nT;X;Y;Z;Roll;Pitch;Yaw\n0;0;0;0;0;0;0\n;;;;;;\n1;1,5;-2;3;0;0;90,0\n",
     "#;Time (ms);X [mm];Y [mm];Z [cm];roll;pitch;yaw (rad)\n1;0;0;0;0;0;0;0\n"
-    "2;1000;1.5;\xe2\x88\x92" "2;0.3;0;0;1.5707963267948966\n",
+    "2;1000;1.5;\xe2\x88\x92"
+    "2;0.3;0;0;1.5707963267948966\n",
     "t,x,y,z,roll,pitch,yaw\nms,mm,mm,mm,deg,deg,deg\n0,0,0,0,0,0,0\n1000,\"1,5\",-2,3,0,0,90\n",
     "time_s pos_x pos_y pos_z roll pitch yaw\n0 0 0 0 0 0 0\n1 1.5 -2 3 180 180 -90\n",
 };
@@ -120,7 +122,8 @@ static void a_recording_keeps_its_times(void **state) {
     assert_near(path->times[2999] - path->times[0], 30.09, 0.001);
     assert_int_equal(path->rescaled, 0);
     for (size_t i = 0; i < path->count; i++)
-        assert_near(hypot(mmk_length(path->poses[i].rotation.v), path->poses[i].rotation.w), 1, 1e-15);
+        assert_near(hypot(mmk_length(path->poses[i].rotation.v), path->poses[i].rotation.w), 1,
+                    1e-15);
 }
 
 int main(void) {

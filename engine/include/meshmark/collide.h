@@ -31,8 +31,8 @@ const char *mmk_contact_state_name(mmk_contact_state state);
 typedef struct mmk_proximity {
     double place;
     mmk_contact_state state;
-    double distance;                // 0 in contact; NaN if it was not measured
-    mmk_vec3 on_static, on_moving;  // in the world: the closest points, or a point of contact
+    double distance;               // 0 in contact; NaN if it was not measured
+    mmk_vec3 on_static, on_moving; // in the world: the closest points, or a point of contact
     uint32_t static_triangle, moving_triangle; // which they lie on, if that is known
 } mmk_proximity;
 
@@ -98,7 +98,7 @@ typedef struct mmk_voxel_collide_options {
     double voxel_size;
     double margin;
     bool continuous;
-    bool raster; // voxelize as a graphics pipeline would, which misses collisions
+    bool raster;              // voxelize as a graphics pipeline would, which misses collisions
     const mmk_vec3 *morph_to; // optional: where the moving vertices are by the path's last time
 } mmk_voxel_collide_options;
 

@@ -30,7 +30,8 @@ double mmk_path_time(const mmk_path *path, double place);
 // Before the path's first time and after its last, it stands still.
 double mmk_path_place(const mmk_path *path, double time);
 
-// No point in the box, which is in the mesh's own coordinates, goes further from a pose to the next.
+// No point in the box, which is in the mesh's own coordinates, goes further from a pose to the
+// next.
 double mmk_path_travel(const mmk_path *path, size_t pose, mmk_box box);
 
 static inline mmk_transform mmk_path_transform(const mmk_path *path, double place) {

@@ -92,14 +92,18 @@ function measureScene(adapter, scene) {
     const mine = ours(scene, work, "--motion", "discrete", "--threads", 1);
     const { count } = scene.poses[work];
     const agreement = worstDifference(work, mine.answers, files[work]);
-    return [work, { ...agreement, build: mine.build, us: mine.run, them: peer[work].seconds, count }];
+    return [
+      work,
+      { ...agreement, build: mine.build, us: mine.run, them: peer[work].seconds, count },
+    ];
   });
   const build = { us: Math.min(...measured.map(([, m]) => m.build)), them: peer.build.seconds };
   return { ...Object.fromEntries(measured), build };
 }
 
 function table(all, measured, work, title, target) {
-  const time = (seconds, count) => (count ? `${((seconds / count) * 1e6).toFixed(1)} µs` : ms(seconds));
+  const time = (seconds, count) =>
+    count ? `${((seconds / count) * 1e6).toFixed(1)} µs` : ms(seconds);
   const rows = measured.map(({ [work]: { us, them, count } }, i) => ({
     meshes: all[i].name,
     meshmark: time(us, count),
