@@ -30,11 +30,6 @@ static inline bool mmk_side_has_partner(const uint32_t *links, uint32_t side) {
     return links[side] != side && links[side] != MMK_NO_SIDE && links[links[side]] == side;
 }
 
-// 1 if the side runs from the lower of its vertices to the higher, else -1.
-static inline int mmk_side_direction(const mmk_mesh *mesh, uint32_t side) {
-    return mmk_side_start(mesh, side) < mmk_side_end(mesh, side) ? 1 : -1;
-}
-
 // True of one side on each edge: a ring rises from side to side, and falls just once.
 static inline bool mmk_side_ends_ring(const uint32_t *links, uint32_t side) {
     return links[side] <= side;

@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 // A face's flags. TURNED is relative to the face from which its group was found.
-enum { SEEN = 1, TURNED = 2, PAIRED = 4 };
+enum { SEEN = 1, TURNED = 2, PAIRED = 4, ENCLOSED = 8 };
 
 typedef struct turning {
     mmk_task *task;
@@ -230,22 +230,44 @@ static double outwardness(const turning *job, group piece, bool *is_flat) {
     return *is_flat ? mmk_dot(normal, mmk_sub(base, mmk_box_centre(mesh->bounds))) : volume;
 }
 
-// Whether the piece lies between faces that are joined without it, as where two solids abut.
+// Marks the pairs that are joined to a surface which the single faces close by themselves.
+static bool mark_enclosed_pairs(const turning *job) {
+    enum { HAS_SINGLE = 1, LEAKS = 2 };
+    uint32_t count = (uint32_t)job->mesh->triangle_count;
+    uint32_t *sets = mmk_alloc_zeroed(job->task, count, sizeof *sets);
+    uint8_t *found = mmk_alloc_zeroed(job->task, count, sizeof *found);
+    if (!sets || !found)
+        return false;
+    for (uint32_t side = 0; side < 3 * count; side++)
+        if (job->links[side] != MMK_NO_SIDE)
+            mmk_join_sets(sets, side / 3, job->links[side] / 3);
+    for (uint32_t side = 0; side < 3 * count; side++) {
+        if (!mmk_side_ends_ring(job->links, side))
+            continue;
+        uint32_t other = side, singles = 0;
+        do {
+            singles += !(job->flags[other / 3] & PAIRED);
+            other = job->links[other];
+        } while (other != side);
+        found[mmk_set_of(sets, side / 3)] |= (singles > 0) * HAS_SINGLE | singles % 2 * LEAKS;
+    }
+    for (uint32_t face = 0; face < count; face++)
+        if (job->flags[face] & PAIRED && found[mmk_set_of(sets, face)] == HAS_SINGLE)
+            job->flags[face] |= ENCLOSED;
+    mmk_free(found);
+    mmk_free(sets);
+    return true;
+}
+
+// A flat piece of such pairs with no free edge is where two solids abut. It has no outer side, and
+// either choice would eat into one of them.
 static bool is_partition(const turning *job, group piece) {
-    enum { MOST_FACES_AN_EDGE = 64 };
-    bool meets_single_face = false;
     for (size_t i = 0; i < 3 * piece.count; i++) {
-        uint32_t side = 3 * piece.faces[i / 3] + i % 3, other = job->links[side];
-        int balance = 0, faces = 1;
-        for (; other != side && faces < MOST_FACES_AN_EDGE; other = job->links[other], faces++) {
-            bool is_single = !(job->flags[other / 3] & PAIRED);
-            balance += is_single ? mmk_side_direction(job->mesh, other) : 0;
-            meets_single_face |= is_single;
-        }
-        if (faces == 1 || balance != 0)
+        uint32_t side = 3 * piece.faces[i / 3] + i % 3;
+        if (!(job->flags[side / 3] & ENCLOSED) || job->links[side] == side)
             return false;
     }
-    return meets_single_face;
+    return true;
 }
 
 // Leaves TURNED set on the faces to turn. Returns false for a piece that does not count.
@@ -257,14 +279,15 @@ static bool choose_facing(const turning *job, group piece) {
     if (present == SEEN)
         return true;
     for (size_t i = 0; i < piece.count; i++)
-        areas[job->flags[piece.faces[i]] & ~SEEN] += mmk_length(face_normal(job, piece.faces[i]));
+        areas[job->flags[piece.faces[i]] & (TURNED | PAIRED)] +=
+            mmk_length(face_normal(job, piece.faces[i]));
     double single = areas[0] + areas[TURNED], lead = areas[0] - areas[TURNED];
     bool is_flat = false;
     if (areas[PAIRED] + areas[PAIRED | TURNED] > single || fabs(lead) <= 1e-9 * single)
         lead = outwardness(job, piece, &is_flat);
     for (size_t i = 0; i < piece.count && lead < 0; i++)
         job->flags[piece.faces[i]] ^= TURNED;
-    return !(is_flat && single == 0 && is_partition(job, piece));
+    return !(is_flat && is_partition(job, piece));
 }
 
 // The links describe the faces as stored, so none changes until all are settled.
@@ -274,16 +297,18 @@ static void turn_pieces(turning *job) {
         group piece = find_group(job, face, false);
         bool counts = piece.count > 0 && choose_facing(job, piece);
         for (size_t i = 0; i < piece.count; i++)
-            result->pieces[piece.faces[i]] = counts ? (uint32_t)result->piece_count : UINT32_MAX;
+            result->pieces[piece.faces[i]] = counts ? (uint32_t)result->piece_count : MMK_NO_PIECE;
         result->piece_count += counts;
     }
     for (uint32_t face = 0; face < job->mesh->triangle_count; face++) {
         mmk_triangle *triangle = &job->mesh->triangles[face];
         const uint32_t *corner = triangle->corner;
-        if (!(job->flags[face] & SEEN) || result->pieces[face] == UINT32_MAX)
+        if (!(job->flags[face] & SEEN) || result->pieces[face] == MMK_NO_PIECE) {
+            result->pieces[face] = MMK_NO_PIECE;
             drop_faces(job, (group){&face, 1});
-        else if (job->flags[face] & TURNED)
+        } else if (job->flags[face] & TURNED) {
             *triangle = (mmk_triangle){{corner[0], corner[2], corner[1]}};
+        }
         result->flipped_faces += job->flags[face] == (SEEN | TURNED);
     }
 }
@@ -302,7 +327,8 @@ bool mmk_orient_faces(mmk_task *task, const mmk_mesh *source, const uint32_t *li
     if (!result->pieces || !result->mesh.triangles || !job.flags || !job.order)
         return false;
     memcpy(result->mesh.triangles, source->triangles, count * sizeof *source->triangles);
-    if (!drop_repeats(&job, list_triangles) || !drop_repeated_polygons(&job))
+    if (!drop_repeats(&job, list_triangles) || !drop_repeated_polygons(&job) ||
+        (result->repeated_faces > 0 && !mark_enclosed_pairs(&job)))
         return false;
     turn_pieces(&job);
     mmk_free(job.own_links);

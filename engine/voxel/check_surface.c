@@ -69,7 +69,7 @@ bool mmk_check_surface(mmk_task *task, const mmk_bins *bins, const mmk_grid *gri
 
 // Whether the triangle plainly crosses the line along `axis` through the voxel's centre, within
 // the voxel. A crossing at an edge of either could fairly go to a neighbour.
-static bool crosses_line(const mmk_vec3 p[3], const int voxel[3], int axis) {
+static bool crosses_line(const mmk_vec3 p[3], const int voxel[3], int axis, int far_wall) {
     const double margin = 1e-4;
     mmk_vec3 centre = mmk_vec(voxel[0] + 0.5, voxel[1] + 0.5, voxel[2] + 0.5);
     mmk_vec3 normal = mmk_normal(p[0], p[1], p[2]);
@@ -79,6 +79,10 @@ static bool crosses_line(const mmk_vec3 p[3], const int voxel[3], int axis) {
         if (inward * copysign(1, normal.at[axis]) <= margin * mmk_length(edge))
             return false;
     }
+    // A face on a wall belongs to the voxel above it, if there is one.
+    double level = p[0].at[axis];
+    if (level == p[1].at[axis] && level == p[2].at[axis])
+        return floor(level) - (level == far_wall) == voxel[axis];
     return fabs(mmk_dot(normal, mmk_sub(centre, p[0]))) <
            0.5 * fabs(normal.at[axis]) - margin * mmk_length(normal);
 }
@@ -88,9 +92,10 @@ static void draw_crossed_lines(const mmk_drawing *drawing, mmk_canvas *canvas) {
         mmk_vec3 p[3];
         mmk_drawing_corners(drawing, i, p);
         mmk_box box = mmk_box_grow(mmk_box_grow((mmk_box){p[0], p[0]}, p[1]), p[2]);
-        int first[3], end[3], at[3];
+        int first[3], end[3], walls[3], at[3];
         for (int axis = 0; axis < 3; axis++) {
-            first[axis] = (int)mmk_clamp(box.min.at[axis], 0, drawing->size[axis]);
+            walls[axis] = drawing->lattice->dims[axis] - drawing->corner[axis];
+            first[axis] = (int)mmk_clamp(box.min.at[axis] - 1, 0, drawing->size[axis]);
             end[axis] = (int)mmk_clamp(box.max.at[axis] + 1, 0, drawing->size[axis]);
         }
         mmk_vec3 normal = mmk_normalize(mmk_normal(p[0], p[1], p[2]));
@@ -98,8 +103,8 @@ static void draw_crossed_lines(const mmk_drawing *drawing, mmk_canvas *canvas) {
             for (at[1] = first[1]; at[1] < end[1]; at[1]++)
                 for (at[2] = first[2]; at[2] < end[2]; at[2]++)
                     if (fabs(mmk_dot(normal, mmk_sub(mmk_vec(at[0], at[1], at[2]), p[0]))) < 1.5 &&
-                        (crosses_line(p, at, 0) || crosses_line(p, at, 1) ||
-                         crosses_line(p, at, 2)))
+                        (crosses_line(p, at, 0, walls[0]) || crosses_line(p, at, 1, walls[1]) ||
+                         crosses_line(p, at, 2, walls[2])))
                         mmk_canvas_set(canvas, at);
     }
 }

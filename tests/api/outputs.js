@@ -72,3 +72,127 @@ test("a picture is framed, and a cube's three faces are lit apart, at any resolu
     assert.ok(top > left + 20 && left > right + 20, `${[top, left, right]}`);
   }
 });
+
+const readVolumes = `
+from vtkmodules.vtkIOImage import vtkNrrdReader
+from vtkmodules.vtkIOLegacy import vtkStructuredPointsReader
+from vtkmodules.util.numpy_support import vtk_to_numpy
+grid, answer = np.load(sys.argv[1]), []
+for reader, path in zip([vtkNrrdReader(), vtkStructuredPointsReader()], sys.argv[2:]):
+    reader.SetFileName(path)
+    reader.Update()
+    image = reader.GetOutput()
+    values = vtk_to_numpy(image.GetPointData().GetScalars()).reshape(image.GetDimensions()[::-1])
+    answer.append(dict(same=np.array_equal(values.T, grid), type=str(grid.dtype),
+                       first=image.GetOrigin(), spacing=image.GetSpacing()))`;
+
+// Runs the job, and hands the script its outputs in order.
+function readBack(script, extensions, ...words) {
+  const files = extensions.map((extension) => scratchFile(`a.${extension}`));
+  const { summary } = result("voxelize", ...words, ...files.flatMap((file) => ["-o", file]));
+  return { summary, read: python(script, ...files) };
+}
+
+const assertClose = (actual, expected) =>
+  assert.ok(
+    expected.every((value, i) => Math.abs(actual[i] - value) < 1e-5),
+    `${actual} is not ${expected}`,
+  );
+
+test("VTK finds nrrd and vtk files where the mesh is", () => {
+  for (const [type, ...mode] of [
+    ["bool", "solid"],
+    ["float32", "sdf", "--band", 4],
+  ]) {
+    const job = ["sample:knot", "--resolution", 75, "--mode", ...mode];
+    const { summary, read } = readBack(readVolumes, ["npy", "nrrd", "vtk"], ...job);
+    assert.equal(read.length, 2);
+    for (const found of read) {
+      assert.deepEqual([found.same, found.type], [true, type]);
+      assertClose(found.spacing, Array(3).fill(summary.voxel_size));
+      assertClose(
+        found.first,
+        summary.origin.map((low) => low + summary.voxel_size / 2),
+      );
+    }
+  }
+});
+
+const readFaces = `
+from vtkmodules.vtkIOGeometry import vtkOBJReader
+from vtkmodules.util.numpy_support import vtk_to_numpy
+reader = vtkOBJReader()
+reader.SetFileName(sys.argv[2])
+reader.Update()
+faces = reader.GetOutput()
+quads = vtk_to_numpy(faces.GetPolys().GetConnectivityArray()).reshape(-1, 4)
+p = vtk_to_numpy(faces.GetPoints().GetData()).astype(float)[quads]
+grid = np.pad(np.load(sys.argv[1]), 1)
+answer = dict(faces=len(quads), walls=sum(int(np.diff(grid, axis=a).sum()) for a in range(3)),
+              low=p.min((0, 1)).tolist(),
+              volume=(np.cross(p[:, 1] - p[:, 0], p[:, 3] - p[:, 0]) * p[:, 0]).sum() / 3)`;
+
+test("an obj file is the closed skin of the voxels, facing outwards", () => {
+  for (const [sample, resolution] of [
+    ["sample:knot", 90],
+    ["sample:cube", 193],
+  ]) {
+    const { summary, read } = readBack(
+      readFaces,
+      ["npy", "obj"],
+      sample,
+      "--resolution",
+      resolution,
+    );
+    assert.equal(read.faces, read.walls);
+    assertClose(read.low, summary.origin);
+    assertClose([read.volume], [summary.voxels * summary.voxel_size ** 3]);
+  }
+});
+
+const readVox = `
+import struct
+grid, data = np.load(sys.argv[1]), open(sys.argv[2], "rb").read()
+assert struct.unpack_from("<4si4sii", data) == (b"VOX ", 150, b"MAIN", 0, len(data) - 20)
+chunks, at = {}, 20
+while at < len(data):
+    name, size = struct.unpack_from("<4si", data, at)
+    chunks.setdefault(name, []).append(data[at + 12:at + 12 + size])
+    at += 12 + size
+rebuilt = np.zeros_like(grid)
+for size, voxels, node in zip(chunks[b"SIZE"], chunks[b"XYZI"], chunks[b"nTRN"][1:]):
+    corner = np.array(node[38:].decode().split(), int) - np.frombuffer(size, "<i4") // 2
+    rebuilt[tuple((np.frombuffer(voxels[4:], np.uint8).reshape(-1, 4)[:, :3] + corner).T)] = True
+side = max(grid.shape)
+raw = np.fromfile(sys.argv[3], np.uint8).reshape(side, side, side).transpose(0, 2, 1)
+answer = [at == len(data), len(chunks[b"nSHP"]) > 1, np.array_equal(rebuilt, grid),
+          np.array_equal(raw, np.pad(grid, [(0, side - n) for n in grid.shape]))]`;
+
+test("vox and raw hold the same grid, also beyond 256 a side", () => {
+  for (const resolution of [41, 301]) {
+    const job = ["sample:knot", "--resolution", resolution];
+    const { read } = readBack(readVox, ["npy", "vox", "raw"], ...job);
+    assert.deepEqual(read, [true, resolution > 256, true, true]);
+  }
+});
+
+const readSlices = (axis, layers) => `
+from PIL import Image
+grid = np.moveaxis(np.load(sys.argv[1]), ${axis}, 0)[${layers}]
+pixels = np.asarray(Image.open(sys.argv[2])).astype(int)
+marked = pixels[..., 0] == 255 if grid.dtype == bool else pixels[..., 2] > pixels[..., 0]
+count, width, height = grid.shape
+tiles = marked.reshape(-1, height, int(np.ceil(count ** 0.5)), width).transpose(0, 2, 3, 1)
+inside = grid if grid.dtype == bool else np.signbit(grid)
+answer = bool(inside.any()) and np.array_equal(tiles.reshape(-1, width, height)[:count, :, ::-1], inside)`;
+
+test("slices are the array's layers, a pixel a voxel", () => {
+  for (const [axis, layers, ...words] of [
+    [2, ":"],
+    [0, "::7", "--slice-axis", "x", "--slice-step", 7],
+    [1, "9:10", "--slice-axis", "y", "--slice", 9, "--mode", "sdf"],
+  ]) {
+    const job = ["sample:knot", "--resolution", 50, ...words];
+    assert.equal(readBack(readSlices(axis, layers), ["npy", "slices.png"], ...job).read, true);
+  }
+});

@@ -1,5 +1,5 @@
 // Welding, edges, components, area and volume.
-#include "support/fixtures.h"
+#include "support/shapes.h"
 
 #include <meshmark/inspect.h>
 
@@ -66,6 +66,54 @@ static void defects_are_counted(void **state) {
     assert_int_equal(hinged.components, 1);
 }
 
+static void holes_pieces_and_faulty_faces_are_counted(void **state) {
+    heap shape = {.count = 0};
+    add_cube(&shape, 0, 1, OUTWARDS);
+    add_cube(&shape, 0, 1, INWARDS);
+    add_cube(&shape, 2, 3, INWARDS);
+    flip_triangle(&shape, 25);
+    flip_triangle(&shape, 30);
+    shape.count--;
+    mmk_mesh_report report = inspect(*state, mesh_of_heap(*state, &shape));
+    assert_int_equal(report.holes, 1);
+    assert_int_equal(report.pieces, 2);
+    assert_int_equal(report.flipped_faces, 2);
+    assert_int_equal(report.repeated_faces, 12);
+}
+
+// Boxes on whole numbers nest, abut and overlap in every way, and their cells can be counted.
+static void the_volume_is_that_of_the_inside(void **state) {
+    uint64_t seed = 8;
+    int tried = 0;
+    for (int round = 0; round < 1500; round++) {
+        heap shape = {.count = 0};
+        int turns[512] = {0}, volume = 0;
+        for (int box = 0; box < 2 + round % 3; box++) {
+            mmk_vec3 low, high;
+            for (int axis = 0; axis < 3; axis++) {
+                low.at[axis] = floor(random_between(&seed, 0, 5));
+                high.at[axis] = floor(random_between(&seed, low.at[axis] + 1, 9));
+            }
+            int style = (int)(random_bits(&seed) % 4);
+            add_box(&shape, low, high, style);
+            for (int i = 0; i < 512; i++)
+                if (i >> 6 >= low.x && i >> 6 < high.x && (i >> 3 & 7) >= low.y &&
+                    (i >> 3 & 7) < high.y && (i & 7) >= low.z && (i & 7) < high.z)
+                    turns[i] += style & INWARDS ? -1 : 1;
+        }
+        for (int i = 0; i < 512; i++)
+            volume += turns[i] != 0;
+        // Every other heap is turned, so that its faces meet only to within rounding.
+        for (mmk_vec3 *p = shape.corners; round % 2 && p < shape.corners + 3 * shape.count; p++)
+            *p = mmk_vec(0.6 * p->x - 0.8 * p->z, p->y, 0.8 * p->x + 0.6 * p->z);
+        mmk_mesh_report report = inspect(*state, mesh_of_heap(*state, &shape));
+        if (report.watertight)
+            assert_near(report.volume, volume, 1e-6);
+        tried += report.watertight;
+    }
+    assert_true(tried > 1000);
+}
+
 // Each triangle is a point, a twin just inside the tolerance, and one just outside it.
 static void welding_keeps_to_its_tolerance(void **state) {
     enum { COUNT = 30000 };
@@ -98,6 +146,7 @@ static void unused_vertices_do_not_stretch_the_box(void **state) {
 static void public_meshes_have_their_known_defects(void **state) {
     assert_int_equal(
         inspect(*state, load_test_data(*state, "meshes/stanford-bunny.obj")).open_edges, 223);
+    assert_int_equal(inspect(*state, load_test_data(*state, "meshes/stanford-bunny.obj")).holes, 5);
     assert_int_equal(inspect(*state, load_test_data(*state, "meshes/teapot.obj")).open_edges, 160);
     assert_true(inspect(*state, load_test_data(*state, "meshes/featuretype.STL")).watertight);
     assert_true(inspect(*state, load_test_data(*state, "formats/tristrips.ply")).watertight);
@@ -111,6 +160,8 @@ int main(void) {
         task_test(area_and_volume_match_closed_forms),
         task_test(a_far_cube_with_a_flipped_face_keeps_its_volume),
         task_test(defects_are_counted),
+        task_test(holes_pieces_and_faulty_faces_are_counted),
+        task_test(the_volume_is_that_of_the_inside),
         task_test(welding_keeps_to_its_tolerance),
         task_test(unused_vertices_do_not_stretch_the_box),
         task_test(public_meshes_have_their_known_defects),

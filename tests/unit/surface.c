@@ -1,6 +1,6 @@
 // Surface voxelization against an oracle that shares nothing with it: clip the triangle to the
 // voxel's six planes, and see whether anything is left.
-#include "support/fixtures.h"
+#include "support/shapes.h"
 
 #include "voxel/grid.h"
 
@@ -83,13 +83,6 @@ static mmk_grid *voxelize(mmk_task *task, const mmk_mesh *mesh, const mmk_lattic
     return grid;
 }
 
-static mmk_lattice fit(mmk_task *task, mmk_box box, int resolution) {
-    mmk_lattice lattice;
-    assert_true(
-        mmk_lattice_fit(task, box, &(mmk_lattice_options){.resolution = resolution}, &lattice));
-    return lattice;
-}
-
 // Nothing missed, and nothing set that is further than `tolerance` from touching.
 static void assert_conservative(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice,
                                 const char *method, double tolerance) {
@@ -166,7 +159,8 @@ static void tiny_triangles_are_covered_exactly(void **state) {
 static void public_meshes_are_covered_exactly(void **state) {
     for (const char *const *name = test_meshes; *name; name++) {
         mmk_mesh *mesh = load_test_data(*state, *name);
-        mmk_lattice coarse = fit(*state, mesh->bounds, 37), fine = fit(*state, mesh->bounds, 256);
+        mmk_lattice coarse = lattice_over(*state, mesh->bounds, 37),
+                    fine = lattice_over(*state, mesh->bounds, 256);
         assert_methods_right(*state, mesh, &coarse);
         assert_conservative(*state, mesh, &fine, "columns", 0.001);
         mmk_mesh_free(mesh);
@@ -180,7 +174,7 @@ static void the_longest_grid_is_covered_exactly(void **state) {
         for (int i = 0; i < 9; i++)
             turned[i / 3].at[(i + turn) % 3] = corners[i / 3].at[i % 3];
         mmk_mesh *mesh = mesh_of_corners(*state, turned, 1);
-        mmk_lattice lattice = fit(*state, mesh->bounds, MMK_MAX_RESOLUTION);
+        mmk_lattice lattice = lattice_over(*state, mesh->bounds, MMK_MAX_RESOLUTION);
         assert_methods_right(*state, mesh, &lattice);
     }
 }
@@ -189,7 +183,7 @@ static uint64_t digest_on(int threads, mmk_isa isa, const char *method, const ch
                           int resolution) {
     mmk_task *task = new_task(threads, isa);
     const mmk_mesh *mesh = mmk_mesh_sample(task, sample);
-    mmk_lattice lattice = fit(task, mesh->bounds, resolution);
+    mmk_lattice lattice = lattice_over(task, mesh->bounds, resolution);
     uint64_t digest;
     assert_true(mmk_grid_digest(task, voxelize(task, mesh, &lattice, method), &digest));
     mmk_task_destroy(task);
@@ -214,8 +208,8 @@ static void threads_and_instruction_sets_agree(void **state) {
 
 static void a_cube_has_its_known_counts(void **state) {
     const mmk_mesh *cube = mmk_mesh_sample(*state, "cube");
-    mmk_lattice own = fit(*state, cube->bounds, 8);
-    mmk_lattice wide = fit(*state, (mmk_box){{{-1, -1, -1}}, {{2, 2, 2}}}, 6);
+    mmk_lattice own = lattice_over(*state, cube->bounds, 8);
+    mmk_lattice wide = lattice_over(*state, (mmk_box){{{-1, -1, -1}}, {{2, 2, 2}}}, 6);
     for (size_t m = 0; mmk_surface_method_name(m); m++)
         assert_int_equal(mmk_grid_count(voxelize(*state, cube, &own, mmk_surface_method_name(m))),
                          296);
@@ -225,7 +219,7 @@ static void a_cube_has_its_known_counts(void **state) {
 
 static void the_check_finds_missed_and_wrong_voxels(void **state) {
     const mmk_mesh *mesh = mmk_mesh_sample(*state, "torus");
-    mmk_lattice lattice = fit(*state, mesh->bounds, 60), shifted = lattice;
+    mmk_lattice lattice = lattice_over(*state, mesh->bounds, 60), shifted = lattice;
     shifted.origin.x += 0.1 * lattice.voxel_size;
     const mmk_bins *bins = mmk_bin_triangles(*state, mesh, &lattice);
     mmk_voxel_check check;

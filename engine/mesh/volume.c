@@ -1,0 +1,283 @@
+// The volume inside closed pieces that may nest, abut or overlap.
+//
+// By the divergence theorem it is a sum over those parts of the faces that have the inside on one
+// side only. Each face is cut along the faces of other pieces that meet it, and a ray from each
+// fragment counts how often those pieces wind round it. A piece is taken not to cross itself.
+#include "bvh/bvh.h"
+#include "mesh/orient.h"
+
+enum { FACES_A_RANGE = 1024, MOST_CORNERS = 24, MOST_CUTS = 256 };
+
+// In no simple ratio, so that as weights or as a direction it lines up with nothing in a model.
+static const mmk_vec3 uneven = {{1.2247449, 1.7320508, 0.7390851}};
+
+typedef struct piece {
+    mmk_vec3 base;
+    double volume; // signed, and six times over
+    bool has_base;
+} piece;
+
+typedef struct measuring {
+    mmk_task *task;
+    const mmk_mesh *mesh;
+    const uint32_t *piece_of;
+    piece *pieces;
+    mmk_bvh *tree;
+    uint32_t *owners; // for each node, the one piece under it, or MMK_NO_PIECE
+    double tolerance; // faces closer than this touch
+    double *sums;     // for each range
+} measuring;
+
+// Convex, and relative to the tree's origin.
+typedef struct fragment {
+    mmk_vec3 corners[MOST_CORNERS];
+    int count;
+} fragment;
+
+typedef struct face_in_hand {
+    const measuring *job;
+    uint32_t piece;
+    mmk_vec3 normal; // of unit length
+    mmk_array found; // of uint32_t, as a stack of lists
+} face_in_hand;
+
+static void corners_of(const measuring *job, uint32_t face, mmk_vec3 corners[3]) {
+    mmk_mesh_corners(job->mesh, face, corners);
+    for (int i = 0; i < 3; i++)
+        corners[i] = mmk_sub(corners[i], job->tree->origin);
+}
+
+static void push_face(face_in_hand *own, uint32_t face) {
+    uint32_t *added = mmk_array_push(own->job->task, &own->found, 1, sizeof *added);
+    if (added)
+        *added = face;
+}
+
+static uint32_t face_at(const face_in_hand *own, size_t index) {
+    return ((const uint32_t *)own->found.items)[index];
+}
+
+// Lists the faces of other pieces whose boxes meet this one.
+static void find_faces(face_in_hand *own, uint32_t index, const mmk_box *box) {
+    const measuring *job = own->job;
+    const mmk_bvh_node *node = &job->tree->nodes[index];
+    if (job->owners[index] == own->piece)
+        return;
+    i32x8 meets = i32x8_splat(-1);
+    for (int axis = 0; axis < 3; axis++)
+        meets &= f32x8_at_most(node->min[axis], f32x8_splat((float)box->max.at[axis])) &
+                 f32x8_at_most(f32x8_splat((float)box->min.at[axis]), node->max[axis]);
+    unsigned lanes = i32x8_bits(meets) & ((1u << node->child_count) - 1);
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        if (!node->leaf_size[lane])
+            find_faces(own, node->child[lane], box);
+        for (uint32_t i = 0; i < node->leaf_size[lane]; i++) {
+            uint32_t face = job->tree->order[node->child[lane] + i];
+            if (job->piece_of[face] != own->piece && job->piece_of[face] != MMK_NO_PIECE)
+                push_face(own, face);
+        }
+    }
+}
+
+// 1 if the ray up z from the point leaves through the face, -1 if it enters, and else 0.
+static int crossing(const mmk_vec3 p[3], mmk_vec3 point) {
+    int turns = 0;
+    for (int i = 0; i < 3; i++) {
+        // Always from the lower end, so that both faces of an edge agree.
+        bool rises = p[i].y < p[(i + 1) % 3].y;
+        mmk_vec3 low = p[rises ? i : (i + 1) % 3], high = p[rises ? (i + 1) % 3 : i];
+        if (low.y <= point.y && point.y < high.y && mmk_normal(low, high, point).z > 0)
+            turns += rises ? 1 : -1;
+    }
+    return turns * mmk_dot(mmk_normal(p[0], p[1], p[2]), mmk_sub(p[0], point)) > 0 ? turns : 0;
+}
+
+// How often the other pieces wind round the point. Where faces coincide, they are taken to lie in
+// the order of their pieces along a fixed direction.
+static int others_winding(face_in_hand *own, mmk_vec3 point) {
+    const measuring *job = own->job;
+    double along = copysign(2 * job->tolerance, mmk_dot(own->normal, uneven));
+    mmk_vec3 step = mmk_scale(own->normal, along), reach = mmk_abs(step);
+    mmk_box column = {mmk_sub(point, reach), mmk_add(point, reach)};
+    column.max.z = INFINITY;
+    size_t first = own->found.count;
+    find_faces(own, 0, &column);
+    int turns = 0;
+    for (size_t i = first; i < own->found.count; i++) {
+        mmk_vec3 p[3];
+        corners_of(job, face_at(own, i), p);
+        bool is_earlier = job->piece_of[face_at(own, i)] < own->piece;
+        turns += crossing(p, is_earlier ? mmk_sub(point, step) : mmk_add(point, step));
+    }
+    own->found.count = first;
+    return turns;
+}
+
+// Six times the volume that the fragment adds.
+static double measure_whole(face_in_hand *own, const fragment *part) {
+    const mmk_vec3 *p = part->corners;
+    mmk_vec3 sum = {0}, normal = {0};
+    double total = 0;
+    for (int i = 0; i < part->count; i++) {
+        sum = mmk_add(sum, mmk_scale(p[i], uneven.at[i % 3]));
+        total += uneven.at[i % 3];
+        normal = i >= 2 ? mmk_add(normal, mmk_normal(p[0], p[i - 1], p[i])) : normal;
+    }
+    int ahead = others_winding(own, mmk_scale(sum, 1 / total));
+    ahead -= own->job->pieces[own->piece].volume < 0; // a piece that faces inwards
+    return ((ahead + 1 != 0) - (ahead != 0)) * mmk_dot(normal, p[0]);
+}
+
+typedef struct heights {
+    double at[MOST_CORNERS], low, high;
+} heights;
+
+static heights heights_over(const mmk_vec3 *points, int count, mmk_vec3 base, mmk_vec3 normal) {
+    heights over = {.low = INFINITY, .high = -INFINITY};
+    for (int i = 0; i < count; i++) {
+        over.at[i] = mmk_dot(normal, mmk_sub(points[i], base));
+        over.low = mmk_min(over.low, over.at[i]);
+        over.high = mmk_max(over.high, over.at[i]);
+    }
+    return over;
+}
+
+// Whether the face comes up to the fragment, with its plane running through it.
+static bool cuts(const face_in_hand *own, uint32_t face, const fragment *part, heights *over) {
+    double tolerance = own->job->tolerance;
+    mmk_vec3 p[3];
+    corners_of(own->job, face, p);
+    heights theirs = heights_over(p, 3, part->corners[0], own->normal);
+    if (theirs.low > 2 * tolerance || theirs.high < -2 * tolerance)
+        return false;
+    mmk_vec3 normal = mmk_normalize(mmk_normal(p[0], p[1], p[2]));
+    for (int i = 0; i < 3; i++) {
+        mmk_vec3 outwards = mmk_normalize(mmk_cross(mmk_sub(p[(i + 1) % 3], p[i]), normal));
+        if (heights_over(part->corners, part->count, p[i], outwards).low > 2 * tolerance)
+            return false;
+    }
+    *over = heights_over(part->corners, part->count, p[0], normal);
+    return over->low < -tolerance && over->high > tolerance;
+}
+
+static fragment side_of(const fragment *part, const heights *over, double sign) {
+    fragment kept = {.count = 0};
+    for (int i = 0; i < part->count && kept.count + 2 <= MOST_CORNERS; i++) {
+        int next = (i + 1) % part->count;
+        double here = sign * over->at[i], there = sign * over->at[next];
+        mmk_vec3 edge = mmk_sub(part->corners[next], part->corners[i]);
+        if (here >= 0)
+            kept.corners[kept.count++] = part->corners[i];
+        if ((here > 0 && there < 0) || (here < 0 && there > 0))
+            kept.corners[kept.count++] =
+                mmk_add(part->corners[i], mmk_scale(edge, here / (here - there)));
+    }
+    return kept;
+}
+
+// The faces that may cut it are listed from `first` on.
+static double measure_fragment(face_in_hand *own, const fragment *part, size_t first, int depth) {
+    size_t end = own->found.count;
+    heights over;
+    for (size_t i = first; i < end && depth < MOST_CUTS; i++)
+        if (cuts(own, face_at(own, i), part, &over))
+            push_face(own, face_at(own, i));
+    double sum = 0;
+    if (own->found.count == end || !mmk_ok(own->job->task))
+        return measure_whole(own, part);
+    if (part->count > MOST_CORNERS / 2) {
+        // Halved along a diagonal, to stay within its room.
+        mmk_vec3 diagonal = mmk_sub(part->corners[part->count / 2], part->corners[0]);
+        over = heights_over(part->corners, part->count, part->corners[0],
+                            mmk_cross(diagonal, own->normal));
+    } else {
+        cuts(own, face_at(own, (end + own->found.count) / 2), part, &over);
+    }
+    for (int sign = -1; sign <= 1; sign += 2) {
+        fragment side = side_of(part, &over, sign);
+        sum += side.count >= 3 ? measure_fragment(own, &side, end, depth + 1) : 0;
+    }
+    own->found.count = end;
+    return sum;
+}
+
+static void measure_faces(void *context, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const measuring *job = context;
+    const mmk_vec3 margin = mmk_scale(mmk_vec(2, 2, 2), job->tolerance);
+    face_in_hand own = {job};
+    double sum = 0;
+    for (size_t place = begin; place < end; place++) {
+        uint32_t face = job->tree->order[place];
+        if (job->piece_of[face] == MMK_NO_PIECE)
+            continue;
+        fragment whole;
+        mmk_vec3 *p = whole.corners;
+        whole.count = 3;
+        corners_of(job, face, p);
+        own.piece = job->piece_of[face];
+        own.normal = mmk_normalize(mmk_normal(p[0], p[1], p[2]));
+        own.found.count = 0;
+        mmk_box box = mmk_box_grow(mmk_box_grow((mmk_box){p[0], p[0]}, p[1]), p[2]);
+        find_faces(&own, 0, &(mmk_box){mmk_sub(box.min, margin), mmk_add(box.max, margin)});
+        sum += measure_fragment(&own, &whole, 0, 0);
+    }
+    job->sums[begin / FACES_A_RANGE] = sum;
+    mmk_free(own.found.items);
+}
+
+static void find_owners(const measuring *job) {
+    for (size_t index = job->tree->node_count; index-- > 0;) {
+        const mmk_bvh_node *node = &job->tree->nodes[index];
+        const uint32_t *faces = job->tree->order + node->first;
+        uint32_t owner = job->piece_of[faces[0]], same = 1;
+        while (same < node->count && job->piece_of[faces[same]] == owner)
+            same++;
+        job->owners[index] = same == node->count ? owner : MMK_NO_PIECE;
+    }
+}
+
+static bool measure_together(measuring *job, double *volume) {
+    size_t faces = job->mesh->triangle_count, ranges = mmk_ceil_div(faces, FACES_A_RANGE);
+    job->tree = mmk_bvh_of_mesh(job->task, job->mesh, &(mmk_bvh_options){4, .quick = true});
+    if (!job->tree)
+        return false;
+    job->owners = mmk_alloc(job->task, job->tree->node_count, sizeof *job->owners);
+    job->sums = mmk_alloc(job->task, ranges, sizeof *job->sums);
+    if (!job->owners || !job->sums)
+        return false;
+    find_owners(job);
+    if (!mmk_parallel_for(job->task, faces, FACES_A_RANGE, measure_faces, job))
+        return false;
+    *volume = 0;
+    for (size_t i = 0; i < ranges; i++)
+        *volume += job->sums[i] / 6;
+    mmk_free(job->sums);
+    mmk_free(job->owners);
+    mmk_bvh_free(job->tree);
+    return true;
+}
+
+bool mmk_enclosed_volume(mmk_task *task, const mmk_orientation *orientation, double *volume) {
+    const mmk_mesh *mesh = &orientation->mesh;
+    measuring job = {task, mesh, orientation->pieces,
+                     mmk_alloc_zeroed(task, orientation->piece_count + 1, sizeof *job.pieces),
+                     .tolerance = 1e-9 * mmk_box_longest_side(mesh->bounds)};
+    if (!job.pieces)
+        return false;
+    for (size_t face = 0; face < mesh->triangle_count; face++) {
+        if (job.piece_of[face] == MMK_NO_PIECE)
+            continue;
+        piece *own = &job.pieces[orientation->pieces[face]];
+        mmk_vec3 p[3];
+        mmk_mesh_corners(mesh, face, p);
+        if (!own->has_base)
+            *own = (piece){p[0], .has_base = true};
+        own->volume += mmk_dot(mmk_normal(p[0], p[1], p[2]), mmk_sub(p[0], own->base));
+    }
+    *volume = fabs(job.pieces[0].volume) / 6;
+    bool done = orientation->piece_count < 2 || measure_together(&job, volume);
+    mmk_free(job.pieces);
+    return done;
+}
