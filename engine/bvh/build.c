@@ -131,7 +131,8 @@ static mmk_bvh *build_tree(mmk_task *task, build *work, size_t count, mmk_vec3 o
     work->first_spans[0] = (mmk_bvh_span){0, (uint32_t)count, 1};
     work->piece_size = MMK_MAX(count / PIECES_WANTED, LEAST_PIECE);
 
-    size_t likely_nodes = count / (3 * (size_t)options->leaf_size * (size_t)task->options.threads);
+    size_t likely_nodes = count * (options->binary ? 4 : 1) /
+                          (2 * (size_t)options->leaf_size * (size_t)task->options.threads);
     for (int worker = 0; worker < task->options.threads; worker++)
         mmk_array_reserve(task, &lists[worker], likely_nodes, sizeof(mmk_bvh_node));
     bool built = mmk_parallel_for(task, count, ITEMS_AT_ONCE, make_items, work) &&

@@ -210,7 +210,7 @@ static int choose_children(const mmk_bvh_builder *builder, mmk_bvh_span span, in
     bool even = depth >= EVEN_DEPTH, by_count = even || span.count <= QUICK_FEW_ITEMS;
     children[0] = span;
     int count = 1;
-    for (; count < MMK_BVH_WIDTH; count++) {
+    for (; count < (builder->options.binary ? 2 : MMK_BVH_WIDTH); count++) {
         int widest = widest_child(children, count, leaf_size, by_count);
         if (widest < 0)
             break;

@@ -6,7 +6,7 @@
 
 #include <meshmark/mesh.h>
 
-enum { MMK_BVH_WIDTH = 8, MMK_BVH_MAX_DEPTH = 48 };
+enum { MMK_BVH_WIDTH = 8, MMK_BVH_MAX_DEPTH = 48, MMK_BVH_MAX_BINARY_DEPTH = 68 };
 
 typedef struct mmk_bvh_box {
     float min[3], max[3];
@@ -14,7 +14,8 @@ typedef struct mmk_bvh_box {
 
 // Children fill the first `child_count` lanes; the others have empty boxes (min above max).
 typedef struct mmk_bvh_node {
-    _Alignas(64) f32x8 min[3], max[3];
+    _Alignas(64) f32x8 min[3];
+    f32x8 max[3];
     uint32_t child[MMK_BVH_WIDTH];    // a later node; or, for a leaf, its first place in `order`
     uint8_t leaf_size[MMK_BVH_WIDTH]; // 0 unless that child is a leaf
     uint32_t first, count;            // the places in `order` of all that lies under this node
@@ -33,6 +34,7 @@ typedef struct mmk_bvh {
 typedef struct mmk_bvh_options {
     int leaf_size; // the most primitives in a leaf, from 1 to 255
     bool quick;    // a tree for few queries: building it soon matters more than its quality
+    bool binary;   // two children a node, and so up to MMK_BVH_MAX_BINARY_DEPTH levels
 } mmk_bvh_options;
 
 // `count` is at least 1, and `origin` is left at zero.

@@ -8,16 +8,34 @@ static phrase artifact_name(const job_order *order, size_t index) {
     return phrase_of("output-%zu%s", index + 1, order->outputs[index].format->extension);
 }
 
+static bool add_file(client *link, const char *key, const char *place, cJSON *inputs,
+                     problem *trouble) {
+    cJSON *file = client_upload(link, place, trouble);
+    json_add_copy(inputs, key, json_get(file, "id"));
+    cJSON_Delete(file);
+    return json_get(inputs, key);
+}
+
+static bool add_links(client *link, const input_spec *spec, const job_input *input, cJSON *inputs,
+                      problem *trouble) {
+    cJSON *names = list_links(spec, input);
+    const cJSON *name = names->child;
+    while (name && add_file(link, link_key(spec, name->string).text,
+                            path_beside(input->path, name->string).text, inputs, trouble))
+        name = name->next;
+    cJSON_Delete(names);
+    return !name;
+}
+
 static bool add_inputs(client *link, const job_order *order, cJSON *inputs, problem *trouble) {
     for (int i = 0; order->kind->inputs[i].name; i++) {
+        const input_spec *spec = &order->kind->inputs[i];
         const job_input *input = &order->inputs[i];
-        cJSON *file = input->path ? client_upload(link, input->path, trouble) : NULL;
-        if (input->path && !file)
+        if (!input->path && input->name)
+            cJSON_AddStringToObject(inputs, spec->name, input->name);
+        if (input->path && !(add_file(link, spec->name, input->path, inputs, trouble) &&
+                             add_links(link, spec, input, inputs, trouble)))
             return false;
-        if (input->name)
-            cJSON_AddStringToObject(inputs, order->kind->inputs[i].name,
-                                    file ? json_text(file, "id") : input->name);
-        cJSON_Delete(file);
     }
     return true;
 }

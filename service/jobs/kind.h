@@ -8,19 +8,30 @@
 
 #include <stdio.h>
 
-enum { MAX_INPUTS = 4, MAX_OUTPUTS = 16, PICTURE_SIZE = 720 };
+enum { MAX_INPUTS = 4, MAX_LINKS = 256, MAX_OUTPUTS = 16, PICTURE_SIZE = 720 };
 
 #define PREVIEW_NAME "preview.png"
 #define SAMPLE_PREFIX "sample:"
 
 typedef struct job job;
 
+// A file, or a sample if `path` is NULL. `name` is NULL if the input was left out. Only for a file
+// on the user's own command line are the two one pointer.
+typedef struct job_input {
+    const char *path;
+    const char *name;
+} job_input;
+
+// Adds the files that an input names as keys of `names`; see jobs/links.h.
+typedef void link_list_fn(const job_input *input, cJSON *names);
+
 typedef struct input_spec {
     const char *name;
     const char *help;
     name_list_fn *samples;
     bool optional;
-    bool as_option; // on the command line it is --NAME FILE, not a position
+    bool as_option;      // on the command line it is --NAME FILE, not a position
+    link_list_fn *links; // optional
 } input_spec;
 
 typedef bool write_fn(job *work, FILE *file);
@@ -58,18 +69,13 @@ typedef struct job_kind {
     write_fn *preview; // a PNG, at a bounded cost
 } job_kind;
 
-// A file, or a sample if `path` is NULL. `name` is NULL if the input was left out.
-typedef struct job_input {
-    const char *path;
-    const char *name;
-} job_input;
-
 // What a kind's functions work with. The task owns all that they allocate through it.
 struct job {
     mmk_task *task;
     cJSON *params;           // checked and complete; a kind may fill in a default that it works out
     const job_input *inputs; // in the order of the kind's
-    void *state;             // the kind's own; starts as zeros
+    const struct job_links *links;
+    void *state; // the kind's own; starts as zeros
     cJSON *summary, *warnings;
     uint64_t digest;
     bool gate_tripped; // the user asked to be stopped by this answer: exit status 3

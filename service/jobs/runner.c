@@ -184,6 +184,7 @@ runner *runner_create(const job_order *order) {
     job *work = &run->work;
     *work = (job){.params = cJSON_Duplicate(order->params, true),
                   .inputs = run->order.inputs,
+                  .links = &run->order.links,
                   .state = calloc(1, order->kind->state_size),
                   .summary = cJSON_CreateObject(),
                   .warnings = cJSON_CreateArray()};

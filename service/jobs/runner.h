@@ -1,7 +1,7 @@
 // The one way that a job is run, whoever asked for it: load, build, run, write, result.
 #pragma once
 
-#include "jobs/kind.h"
+#include "jobs/links.h"
 
 typedef struct job_output {
     const char *path;
@@ -17,6 +17,7 @@ typedef struct job_order {
     const job_kind *kind;
     const cJSON *params; // from kind_resolve_params()
     job_input inputs[MAX_INPUTS];
+    job_links links;
     job_output outputs[MAX_OUTPUTS + 1];
     size_t output_count;
 

@@ -65,14 +65,34 @@ static bool add_source(store *db, const input_spec *input, const cJSON *value, c
     return exists;
 }
 
-static bool add_sources(store *db, const job_kind *kind, const cJSON *given, cJSON *sources,
-                        problem *trouble) {
+// Adds the files that an uploaded input names.
+static bool add_links(const data_folder *data, const input_spec *input, const cJSON *given,
+                      cJSON *sources, problem *trouble) {
+    const cJSON *source = json_get(sources, input->name);
+    if (!json_text(source, "sha256"))
+        return true;
+    path content = data_content_path(data, json_text(source, "sha256"));
+    cJSON *names = list_links(input, &(job_input){content.text, json_text(source, "name")});
+    bool valid = true;
+    for (const cJSON *name = names->child; name && valid; name = name->next) {
+        path key = link_key(input, name->string);
+        const cJSON *id = json_get(given, key.text);
+        cJSON *itself = cJSON_CreateString(name->string);
+        valid = add_source(data->db, &(input_spec){key.text}, id ? id : itself, sources, trouble);
+        cJSON_Delete(itself);
+    }
+    cJSON_Delete(names);
+    return valid;
+}
+
+static bool add_sources(const data_folder *data, const job_kind *kind, const cJSON *given,
+                        cJSON *sources, problem *trouble) {
     const cJSON *value;
     cJSON_ArrayForEach (value, given) {
         const input_spec *input = kind->inputs;
         while (input->name && !same_text(input->name, value->string))
             input++;
-        if (!input->name)
+        if (!input->name && !strchr(value->string, ':'))
             return refuse(trouble, PROBLEM_BAD_INPUT, "%s has no input called \"%.100s\"",
                           kind->name, value->string);
     }
@@ -80,9 +100,14 @@ static bool add_sources(store *db, const job_kind *kind, const cJSON *given, cJS
         value = json_get(given, input->name);
         if (!value && !input->optional)
             return refuse(trouble, PROBLEM_BAD_INPUT, "inputs.%s is missing", input->name);
-        if (value && !add_source(db, input, value, sources, trouble))
+        if (value && !(add_source(data->db, input, value, sources, trouble) &&
+                       add_links(data, input, given, sources, trouble)))
             return false;
     }
+    cJSON_ArrayForEach (value, given)
+        if (strchr(value->string, ':') && !json_get(sources, value->string))
+            return refuse(trouble, PROBLEM_BAD_INPUT, "inputs.%.100s: no input names that file",
+                          value->string);
     return true;
 }
 
@@ -158,10 +183,9 @@ cJSON *request_enqueue(const queue_options *service, const cJSON *request, probl
         return NULL;
     cJSON *parts[3] = {resolve_params(kind, json_get(request, "params"), service->cores, trouble),
                        cJSON_CreateObject(), cJSON_CreateArray()};
-    bool valid =
-        parts[0] &&
-        add_sources(service->data->db, kind, json_get(request, "inputs"), parts[1], trouble) &&
-        add_outputs(kind, json_get(request, "outputs"), parts[2], trouble);
+    bool valid = parts[0] &&
+                 add_sources(service->data, kind, json_get(request, "inputs"), parts[1], trouble) &&
+                 add_outputs(kind, json_get(request, "outputs"), parts[2], trouble);
     cJSON *row = valid ? store_request(service, kind, request, parts, trouble) : NULL;
     for (int i = 0; i < 3; i++)
         cJSON_Delete(parts[i]);
@@ -183,11 +207,13 @@ bool order_from_row(const queue_options *service, const cJSON *row, stored_order
         kind ? resolve_params(kind, json_get(row, "params"), service->cores, trouble) : NULL;
     if (!made->params)
         return false;
-    made->order = (job_order){.kind = kind,
-                              .params = made->params,
-                              .budget = service->budget,
-                              .max_output_bytes = service->max_output_bytes,
-                              .durable = true};
+    made->order =
+        (job_order){.kind = kind,
+                    .params = made->params,
+                    .links = {json_get(row, "sources"), data_content_path(service->data, "")},
+                    .budget = service->budget,
+                    .max_output_bytes = service->max_output_bytes,
+                    .durable = true};
     for (int i = 0; kind->inputs[i].name; i++) {
         const cJSON *source = json_get(json_get(row, "sources"), kind->inputs[i].name);
         made->order.inputs[i].name = json_text(source, "name");

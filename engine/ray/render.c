@@ -1,0 +1,262 @@
+// Renders an image tile by tile, and checks it.
+#include "image/color_map.h"
+#include "ray/shade.h"
+#include "ray/tiles.h"
+
+enum { BLOCK_WIDTH = 16, BLOCK_HEIGHT = MMK_RAY_BATCH / BLOCK_WIDTH, PICTURE_SAMPLES = 3 };
+
+typedef struct tally {
+    _Alignas(64) mmk_ray_work work;
+    uint64_t primary_hits, wrong;
+} tally;
+
+typedef struct renderer {
+    mmk_shader shader;
+    const mmk_rendering *target;
+    int samples, columns;
+    mmk_srgb_table srgb;
+    tally *tallies; // one a worker
+
+    const mmk_tracer *checked; // while checking: the tracer that drew the target,
+    size_t stride;             // and from one pixel to the next that is checked
+} renderer;
+
+// Pixels that are traced together.
+typedef struct block {
+    size_t count;
+    int x[MMK_RAY_BATCH], y[MMK_RAY_BATCH];
+    mmk_search searches[MMK_RAY_BATCH];
+    mmk_vec3 colors[MMK_RAY_BATCH]; // summed over the samples
+} block;
+
+static bool has_values(mmk_shade shade) {
+    return shade == MMK_SHADE_DEPTH || shade == MMK_SHADE_COST;
+}
+
+static size_t pixel_index(const renderer *job, int x, int y) {
+    return (size_t)y * job->shader.lens.width + x;
+}
+
+// Samples lie on a lattice: evenly across the pixel, and by golden steps down it.
+static void trace_sample(const renderer *job, const mmk_tracer *tracer, block *pixels, int sample,
+                         tally *counts) {
+    double across = (sample + 0.5) / job->samples;
+    double down = 0.5 + 0.6180339887498949 * (sample - (job->samples - 1) / 2.0);
+    down -= floor(down);
+    for (size_t i = 0; i < pixels->count; i++)
+        pixels->searches[i] = mmk_search_along(
+            mmk_lens_ray(&job->shader.lens, pixels->x[i] + across, pixels->y[i] + down), INFINITY);
+    mmk_trace(tracer, &(mmk_batch){pixels->searches, pixels->count}, &counts->work);
+    for (size_t i = 0; i < pixels->count; i++)
+        counts->primary_hits += pixels->searches[i].primitive != MMK_NO_PRIMITIVE;
+}
+
+static void trace_block(const renderer *job, block *pixels, tally *counts) {
+    memset(pixels->colors, 0, sizeof pixels->colors);
+    for (int sample = 0; sample < job->samples && mmk_ok(job->shader.tracer->task); sample++) {
+        trace_sample(job, job->shader.tracer, pixels, sample, counts);
+        if (has_values(job->shader.shade))
+            return;
+        uint64_t seeds[MMK_RAY_BATCH];
+        for (size_t i = 0; i < pixels->count; i++)
+            seeds[i] = pixel_index(job, pixels->x[i], pixels->y[i]) * job->samples + sample;
+        mmk_shade_batch(&job->shader, &(mmk_batch){pixels->searches, pixels->count}, seeds,
+                        pixels->colors, &counts->work);
+    }
+}
+
+static float distance_along(mmk_ray ray, double t) {
+    return (float)(t * mmk_length(ray.direction));
+}
+
+static float value_of(const renderer *job, const mmk_search *search) {
+    return job->shader.shade == MMK_SHADE_COST ? (float)search->nodes + (float)search->tests
+                                               : distance_along(search->ray, search->t);
+}
+
+// Normals are data, so they are not coded as light is.
+static void encode(const renderer *job, mmk_vec3 sum, uint8_t pixel[3]) {
+    double share = 1.0 / job->samples;
+    for (int i = 0; i < 3; i++) {
+        double level = mmk_clamp(sum.at[i] * share, 0, 1);
+        pixel[i] = job->shader.shade == MMK_SHADE_NORMAL
+                       ? (uint8_t)(255 * level + 0.5)
+                       : job->srgb.codes[(int)(level * MMK_SRGB_STEPS + 0.5)];
+    }
+}
+
+static void render_block(const renderer *job, int left, int top, tally *counts) {
+    block pixels;
+    pixels.count = 0;
+    for (int y = top; y < MMK_MIN(top + BLOCK_HEIGHT, job->shader.lens.height); y++)
+        for (int x = left; x < MMK_MIN(left + BLOCK_WIDTH, job->shader.lens.width); x++) {
+            pixels.x[pixels.count] = x;
+            pixels.y[pixels.count++] = y;
+        }
+    trace_block(job, &pixels, counts);
+    for (size_t i = 0; i < pixels.count && mmk_ok(job->shader.tracer->task); i++) {
+        size_t index = pixel_index(job, pixels.x[i], pixels.y[i]);
+        if (job->target->values)
+            job->target->values[index] = value_of(job, &pixels.searches[i]);
+        else
+            encode(job, pixels.colors[i], job->target->image->pixels[index]);
+    }
+}
+
+static void draw_depths(const renderer *job, size_t tile, int left, int top, tally *counts) {
+    const mmk_tracer *tracer = job->shader.tracer;
+    const mmk_lens lens = job->shader.lens;
+    mmk_tile_hits hits;
+    counts->work.tests += MMK_DISPATCH(tracer->task, mmk_draw_tile)(tracer, tile, &hits);
+    int width = MMK_MIN(lens.width - left, MMK_IMAGE_TILE), found = 0;
+    int height = MMK_MIN(lens.height - top, MMK_IMAGE_TILE);
+    for (int y = 0; y < height; y++) {
+        float *depths = job->target->values + pixel_index(job, left, top + y);
+        const double *t = hits.t + y * MMK_IMAGE_TILE;
+        for (int x = 0; x < width; x++) {
+            found += t[x] < INFINITY;
+            depths[x] =
+                t[x] < INFINITY
+                    ? distance_along(mmk_lens_ray(&lens, left + x + 0.5, top + y + 0.5), t[x])
+                    : INFINITY;
+        }
+    }
+    counts->primary_hits += found;
+    counts->work.rays += width * height;
+}
+
+static void render_tile(void *context, size_t tile, size_t end, int worker) {
+    (void)end;
+    const renderer *job = context;
+    int left = (int)(tile % job->columns) * MMK_IMAGE_TILE;
+    int top = (int)(tile / job->columns) * MMK_IMAGE_TILE;
+    if (job->shader.tracer->method == &mmk_tiles_method) {
+        draw_depths(job, tile, left, top, &job->tallies[worker]);
+        return;
+    }
+    for (int y = top; y < top + MMK_IMAGE_TILE; y += BLOCK_HEIGHT)
+        for (int x = left; x < left + MMK_IMAGE_TILE; x += BLOCK_WIDTH)
+            render_block(job, x, y, &job->tallies[worker]);
+}
+
+// Runs `body` over `count` items, and adds up what the workers counted.
+static bool run_renderer(renderer *job, const mmk_tracer *tracer, size_t count, size_t grain,
+                         mmk_range_fn *body, tally *sum) {
+    mmk_task *task = tracer->task;
+    job->samples = job->target->options.samples;
+    job->tallies = mmk_alloc_zeroed(task, (size_t)task->options.threads, sizeof *job->tallies);
+    if (job->target->image)
+        mmk_srgb_table_fill(&job->srgb);
+    mmk_progress_span(task, 0, 1);
+    if (!mmk_shader_start(task, tracer, &job->target->options, &job->shader) ||
+        !mmk_parallel_for(task, count, grain, body, job))
+        return false;
+    for (int worker = 0; worker < task->options.threads; worker++) {
+        mmk_add_work(&sum->work, job->tallies[worker].work);
+        sum->primary_hits += job->tallies[worker].primary_hits;
+        sum->wrong += job->tallies[worker].wrong;
+    }
+    mmk_free(job->tallies);
+    mmk_free(job->shader.normals);
+    return true;
+}
+
+mmk_rendering *mmk_render(mmk_task *task, const mmk_tracer *tracer,
+                          const mmk_render_options *options) {
+    mmk_rendering *made = mmk_alloc(task, 1, sizeof *made);
+    if (!made)
+        return NULL;
+    *made = (mmk_rendering){*options};
+    if (has_values(options->shade)) {
+        made->options.samples = 1;
+        made->values = mmk_alloc(task, (size_t)options->width * options->height, sizeof(float));
+    } else {
+        made->image = mmk_image_create(task, options->width, options->height);
+    }
+    renderer job = {.target = made,
+                    .columns = (int)mmk_ceil_div((size_t)options->width, MMK_IMAGE_TILE)};
+    size_t tiles = job.columns * mmk_ceil_div((size_t)options->height, MMK_IMAGE_TILE);
+    tally sum = {0};
+    if (!run_renderer(&job, tracer, tiles, 1, render_tile, &sum))
+        return NULL;
+    made->work = sum.work;
+    made->primary_hits = sum.primary_hits;
+    return made;
+}
+
+void mmk_rendering_free(mmk_rendering *rendering) {
+    if (!rendering)
+        return;
+    mmk_free(rendering->image);
+    mmk_free(rendering->values);
+    mmk_free(rendering);
+}
+
+mmk_tracer *mmk_tracer_for_render(mmk_task *task, const mmk_scene *scene,
+                                  const mmk_tracer_options *settings,
+                                  const mmk_render_options *options) {
+    if (mmk_is_auto(settings) && options->shade == MMK_SHADE_DEPTH && scene->shapes.count == 0 &&
+        scene->primitives.count > 0) {
+        mmk_lens lens = mmk_lens_of(options);
+        return mmk_tiles_build(task, scene, &lens);
+    }
+    mmk_tracer_options sized = *settings;
+    sized.expected_rays = (size_t)options->width * options->height *
+                          (has_values(options->shade) ? 1 : options->samples);
+    return mmk_tracer_build(task, scene, &sized);
+}
+
+mmk_image *mmk_scene_picture(mmk_task *task, const mmk_scene *scene, int side) {
+    mmk_render_options options = {scene->staging.camera, side, side, PICTURE_SAMPLES};
+    if (!mmk_frame_scene(task, scene, &options))
+        return NULL;
+    mmk_tracer *tracer = mmk_tracer_for_render(task, scene, &(mmk_tracer_options){0}, &options);
+    mmk_rendering *made = tracer ? mmk_render(task, tracer, &options) : NULL;
+    mmk_image *image = made ? made->image : NULL;
+    mmk_free(made);
+    mmk_tracer_free(tracer);
+    return image;
+}
+
+static bool pixel_agrees(const renderer *job, const block *expected, const block *traced,
+                         size_t i) {
+    size_t index = pixel_index(job, expected->x[i], expected->y[i]);
+    if (job->shader.shade == MMK_SHADE_COST)
+        return traced->searches[i].t == expected->searches[i].t &&
+               traced->searches[i].primitive == expected->searches[i].primitive;
+    if (job->shader.shade == MMK_SHADE_DEPTH)
+        return job->target->values[index] == value_of(job, &expected->searches[i]);
+    uint8_t color[3];
+    encode(job, expected->colors[i], color);
+    return memcmp(color, job->target->image->pixels[index], sizeof color) == 0;
+}
+
+static void check_pixels(void *context, size_t begin, size_t end, int worker) {
+    const renderer *job = context;
+    block expected = {.count = end - begin};
+    for (size_t i = 0; i < expected.count; i++) {
+        expected.x[i] = (int)((begin + i) * job->stride % job->shader.lens.width);
+        expected.y[i] = (int)((begin + i) * job->stride / job->shader.lens.width);
+    }
+    block traced = expected;
+    trace_block(job, &expected, &job->tallies[worker]);
+    if (job->shader.shade == MMK_SHADE_COST)
+        trace_sample(job, job->checked, &traced, 0, &job->tallies[worker]);
+    for (size_t i = 0; i < expected.count; i++)
+        job->tallies[worker].wrong += !pixel_agrees(job, &expected, &traced, i);
+}
+
+bool mmk_check_rendering(mmk_task *task, const mmk_tracer *tracer, const mmk_rendering *rendering,
+                         mmk_ray_check *found) {
+    size_t stride = mmk_ceil_div(rendering->work.rays, mmk_naive_ray_budget(tracer->scene));
+    // Or every pixel checked would lie in one column.
+    stride += stride > 1 && stride % (size_t)rendering->options.width == 0;
+    renderer job = {.target = rendering, .checked = tracer, .stride = stride | 1};
+    size_t count =
+        mmk_ceil_div((size_t)rendering->options.width * rendering->options.height, job.stride);
+    mmk_tracer naive = mmk_tracer_of(task, tracer->scene, &mmk_naive_method);
+    tally sum = {0};
+    bool done = run_renderer(&job, &naive, count, 16, check_pixels, &sum);
+    *found = (mmk_ray_check){count, sum.wrong};
+    return done;
+}

@@ -1,0 +1,278 @@
+// Walks the wide tree with a whole batch of rays in flight. In each round every ray takes one step,
+// through a node or a leaf. The steps are independent and nearly free of branches, so they overlap,
+// and what a ray needs next is fetched a round ahead.
+//
+// All of this is in floats, with bounds on their errors, and only filters: a triangle that is
+// surely hit shortens the ray and is tested exactly at the end, and one in doubt is tested at once.
+#include "ray/wide.h"
+#include "ray/simd_extra.h"
+
+// A step is a node's index or a leaf's place, times 16, plus the leaf's size. No ray returns to the
+// root, so 0 ends the walk.
+enum { STEP_SHIFT = 4, LEAF_SIZE_MASK = 15, STACK_SIZE = 7 * MMK_BVH_MAX_DEPTH + 24 };
+
+// The most by which rounding moves a point, as a share of the scene's radius.
+static const double float_error = 0x1.4p-20;
+
+// A ray from where it enters the scene. Its t counts scene radii along the dominant axis.
+typedef struct walker {
+    f32x4 near_origin, far_origin, inverse; // the origins are apart by the error
+    uint32_t near_rows[3];                  // in a node, as offsets in bytes
+    float limit;
+    f32x4 origin, shear; // in scene radii; and the direction, at 1 along the dominant axis
+    float error;
+    float pending_from; // the least t of
+    uint32_t pending;   // the nearest sure hit
+    uint32_t top;
+    double start, pace; // the search's own t at 0, and ours for each of its
+} walker;
+
+typedef struct stack {
+    float enter[STACK_SIZE];
+    uint32_t steps[STACK_SIZE];
+} stack;
+
+typedef struct flight {
+    const mmk_tracer *tracer;
+    const mmk_batch *batch;
+    const mmk_bvh_node *nodes;
+    const float *leaves;
+    walker walkers[MMK_RAY_BATCH];
+    uint32_t steps[MMK_RAY_BATCH];
+    stack stacks[MMK_RAY_BATCH];
+} flight;
+
+typedef struct queue {
+    uint16_t rays[MMK_RAY_BATCH + 1];
+    size_t count;
+} queue;
+
+MMK_INLINE f32x4 to_floats(f64x4 values) {
+    return __builtin_convertvector(values, f32x4);
+}
+
+// Returns whether the ray has a walk to make.
+MMK_INLINE bool launch(flight *all, size_t ray) {
+    mmk_search *search = &all->batch->searches[ray];
+    walker *walk = &all->walkers[ray];
+    double radius = all->tracer->extent.radius, scale = 1 / radius;
+    mmk_course course = mmk_course_of(&all->tracer->extent, search);
+    walk->pending = MMK_NO_PRIMITIVE;
+    if (course.thickness > radius && course.enter <= course.leave) {
+        mmk_test_everything(all->tracer, all->batch, search); // too far away to aim at any part
+        return false;
+    }
+    const mmk_vec3 direction = search->ray.direction;
+    f64x4 along = {direction.x, direction.y, direction.z};
+    f64x4 origin = course.origin + along * course.enter;
+    double error = float_error * radius + course.thickness;
+    double pace = fabs(search->ray.direction.at[search->axis]) * scale;
+    f64x4 forward = f64x4_with_sign(f64x4_splat(error), course.inverse);
+    walk->near_origin = to_floats(origin + forward);
+    walk->far_origin = to_floats(origin - forward);
+    walk->inverse = to_floats(f64x4_clamp(course.inverse * pace, -0x1p40 * scale, 0x1p40 * scale));
+    for (int axis = 0; axis < 3; axis++)
+        walk->near_rows[axis] = (axis + 3 * (course.inverse[axis] < 0)) * sizeof(f32x8);
+    walk->origin = to_floats(origin * scale);
+    walk->shear = to_floats(along * fabs(course.inverse[search->axis]));
+    walk->error = (float)(error * scale);
+    walk->limit = (float)((course.leave - course.enter) * pace + error * scale);
+    walk->pending_from = INFINITY;
+    walk->start = course.enter;
+    walk->pace = pace;
+    // Eight entries that end the walk, since a pop looks at eight.
+    walk->top = 8;
+    memset(all->stacks[ray].enter, 0, 8 * sizeof(float));
+    all->stacks[ray].steps[7] = all->steps[ray] = 0;
+    return course.enter <= course.leave;
+}
+
+// Pushes the children that the ray enters, the nearest last.
+MMK_INLINE void visit_node(flight *all, size_t ray) {
+    walker *walk = &all->walkers[ray];
+    const mmk_bvh_node *node = &all->nodes[all->steps[ray] >> STEP_SHIFT];
+    f32x8 enter = f32x8_splat(0x1p-100f), leave = f32x8_splat(walk->limit);
+    for (int axis = 0; axis < 3; axis++) {
+        size_t near = walk->near_rows[axis], far = (2 * axis + 3) * sizeof(f32x8) - near;
+        f32x8 near_side = *(const f32x8 *)((const char *)node + near);
+        f32x8 far_side = *(const f32x8 *)((const char *)node + far);
+        enter = f32x8_max(enter, (near_side - walk->near_origin[axis]) * walk->inverse[axis]);
+        leave = f32x8_min(leave, (far_side - walk->far_origin[axis]) * walk->inverse[axis]);
+    }
+    // Each key carries its lane in its lowest bits; those that are missed become 0 and sort last.
+    i32x8 entered = f32x8_at_most(enter, leave), steps;
+    i32x8 keys = (((i32x8)enter & ~7) - (i32x8){0, 7, 6, 5, 4, 3, 2, 1}) & entered;
+    f32x8 sorted = ray_f32x8_sort((f32x8)keys);
+    memcpy(&steps, node->child, sizeof steps);
+    steps = (i32x8)((u64x4)steps << STEP_SHIFT) | ray_i32x8_of_bytes(node->leaf_size);
+    steps = ray_i32x8_pick(steps, (i32x8)sorted);
+    f32x8_store(all->stacks[ray].enter + walk->top, sorted);
+    memcpy(all->stacks[ray].steps + walk->top, &steps, sizeof steps);
+    walk->top += (uint32_t)__builtin_popcount(i32x8_bits(entered));
+    all->batch->searches[ray].nodes++;
+}
+
+// Takes the nearest step that is still within the limit.
+MMK_INLINE void pop(flight *all, size_t ray) {
+    walker *walk = &all->walkers[ray];
+    const stack *own = &all->stacks[ray];
+    uint32_t top = walk->top;
+    unsigned within;
+    do {
+        top -= 8;
+        within = i32x8_bits(f32x8_at_most(f32x8_load(own->enter + top), f32x8_splat(walk->limit)));
+    } while (__builtin_expect(!within, 0));
+    walk->top = top += 31 - (uint32_t)__builtin_clz(within);
+    uint32_t step = all->steps[ray] = own->steps[top];
+    const char *node = (const char *)&all->nodes[step & LEAF_SIZE_MASK ? 0 : step >> STEP_SHIFT];
+    const char *leaf = (const char *)&all->leaves[(size_t)(step >> STEP_SHIFT) * MMK_LEAF_ROWS];
+    const char *const places[2] = {node, leaf}, *next = places[(step & LEAF_SIZE_MASK) != 0];
+    for (int line = 0; line < 5; line++)
+        __builtin_prefetch(next + 64 * line);
+}
+
+// What floats can tell of a leaf's triangles.
+typedef struct verdicts {
+    unsigned possible, sure; // a bit a lane
+    f32x8 from, to;          // the range of t, for those that are sure
+} verdicts;
+
+// The test of primitives.h. Every comparison with NaN fails, which leaves shapes possible.
+MMK_INLINE verdicts filter_leaf(const walker *walk, int z, const float *rows, size_t count) {
+    int x = z == 2 ? 0 : z + 1, y = 3 - x - z;
+    f32x8 xs[3], ys[3], zs[3], size = {0};
+    for (int k = 0; k < 3; k++, rows += 3 * count) {
+        zs[k] = (f32x8_load(rows + z * count) - walk->origin[z]) * walk->shear[z];
+        xs[k] = f32x8_load(rows + x * count) - walk->origin[x] - zs[k] * walk->shear[x];
+        ys[k] = f32x8_load(rows + y * count) - walk->origin[y] - zs[k] * walk->shear[y];
+        size = ray_f32x8_max3(size, f32x8_abs(xs[k]), f32x8_abs(ys[k]));
+    }
+    f32x8 u = xs[2] * ys[1] - ys[2] * xs[1], v = xs[0] * ys[2] - ys[0] * xs[2];
+    f32x8 w = xs[1] * ys[0] - ys[1] * xs[0];
+    f32x8 doubt = (size + walk->error) * (5 * walk->error);
+    f32x8 least = ray_f32x8_min3(u, v, w), most = ray_f32x8_max3(u, v, w);
+    verdicts found;
+    found.possible =
+        ~i32x8_bits(f32x8_at_most(doubt, f32x8_min(-least, most))) & ((1u << count) - 1);
+    if (!found.possible)
+        return found;
+
+    f32x8 nearest = ray_f32x8_min3(zs[0], zs[1], zs[2]);
+    f32x8 farthest = ray_f32x8_max3(zs[0], zs[1], zs[2]), sum = u + v + w;
+    f32x8 share = 1 / (f32x8_abs(sum) - 3 * doubt);
+    f32x8 t = (u * zs[0] + v * zs[1] + w * zs[2]) / sum;
+    f32x8 spread = 3 * doubt * share * (farthest - nearest);
+    i32x8 sure = f32x8_at_most(1.01f * doubt, f32x8_max(least, -most));
+    found.from = f32x8_select(sure, f32x8_max(t - spread, nearest), nearest) - 2 * walk->error;
+    found.to = f32x8_select(sure, f32x8_min(t + spread, farthest), farthest) + 2 * walk->error;
+    found.possible &= ~i32x8_bits(f32x8_at_most(f32x8_splat(walk->limit), found.from) |
+                                  f32x8_at_most(found.to, (f32x8){0}));
+    found.sure = i32x8_bits(sure & f32x8_at_most(f32x8_splat(walk->error), found.from));
+    return found;
+}
+
+// Returns whether the search is over.
+static bool test_exactly(flight *all, size_t ray, uint32_t primitive) {
+    walker *walk = &all->walkers[ray];
+    mmk_search *search = &all->batch->searches[ray];
+    bool over = mmk_offer(all->tracer, all->batch, search, primitive);
+    walk->limit =
+        (float)mmk_min(mmk_max(search->t - walk->start, 0) * walk->pace + walk->error, walk->limit);
+    return over;
+}
+
+MMK_INLINE void visit_leaf(flight *all, size_t ray) {
+    walker *walk = &all->walkers[ray];
+    mmk_search *search = &all->batch->searches[ray];
+    size_t count = all->steps[ray] & LEAF_SIZE_MASK;
+    const float *rows = all->leaves + (size_t)(all->steps[ray] >> STEP_SHIFT) * MMK_LEAF_ROWS;
+    search->tests += (uint32_t)count;
+    verdicts found = filter_leaf(walk, search->axis, rows, count);
+    for (unsigned lanes = found.possible; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        uint32_t primitive;
+        memcpy(&primitive, rows + 9 * count + lane, sizeof primitive);
+        primitive -= MMK_LEAF_NUMBER_BIAS;
+        float from = found.from[lane], to = found.to[lane];
+        bool sure = found.sure >> lane & 1, over = false;
+        if (sure && all->batch->query == MMK_QUERY_CLOSEST && to < walk->pending_from) {
+            walk->pending = primitive;
+            walk->pending_from = from;
+            walk->limit = MMK_MIN(to, walk->limit);
+            __builtin_prefetch(mmk_scene_primitive(all->tracer->scene, primitive));
+        } else if (sure && all->batch->query == MMK_QUERY_ANY &&
+                   to < (search->t - walk->start) * walk->pace) {
+            search->primitive = primitive;
+            over = true;
+        } else if (!(from > walk->limit)) {
+            over = test_exactly(all, ray, primitive);
+        }
+        if (over) {
+            walk->top = 8;
+            return;
+        }
+    }
+}
+
+static void test_pending(flight *all) {
+    const mmk_scene *scene = all->tracer->scene;
+    queue hit = {.count = 0};
+    for (size_t ray = 0; ray < all->batch->count; ray++) {
+        hit.rays[hit.count] = (uint16_t)ray;
+        hit.count += all->walkers[ray].pending != MMK_NO_PRIMITIVE;
+    }
+    for (size_t i = 0; i < hit.count; i++)
+        for (int k = 0; k < 3; k++)
+            __builtin_prefetch(mmk_scene_corner(scene, all->walkers[hit.rays[i]].pending, k));
+    for (size_t i = 0; i < hit.count; i++) {
+        mmk_search *search = &all->batch->searches[hit.rays[i]];
+        uint32_t primitive = all->walkers[hit.rays[i]].pending;
+        mmk_keep_closer(search, primitive, mmk_meet(scene, search, primitive));
+    }
+}
+
+// Sorts the walking rays by what their next step is.
+MMK_INLINE void line_up(flight *all, queue *at_nodes, queue *at_leaves) {
+    uint16_t rays[2 * MMK_RAY_BATCH + 2];
+    size_t count = at_nodes->count + at_leaves->count, nodes = 0, leaves = 0;
+    memcpy(rays, at_nodes->rays, at_nodes->count * sizeof *rays);
+    memcpy(rays + at_nodes->count, at_leaves->rays, at_leaves->count * sizeof *rays);
+    uint32_t steps[MMK_RAY_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        pop(all, rays[i]);
+        steps[i] = all->steps[rays[i]];
+    }
+    for (size_t i = 0; i < count; i++) {
+        at_nodes->rays[nodes] = at_leaves->rays[leaves] = rays[i];
+        bool is_leaf = steps[i] & LEAF_SIZE_MASK;
+        nodes += (steps[i] != 0) - is_leaf;
+        leaves += is_leaf;
+    }
+    at_nodes->count = nodes;
+    at_leaves->count = leaves;
+}
+
+void MMK_KERNEL(mmk_wide_trace)(const mmk_tracer *tracer, const mmk_batch *batch) {
+    const mmk_wide_tree *wide = tracer->structure;
+    flight all; // too large to clear
+    all.tracer = tracer;
+    all.batch = batch;
+    all.nodes = wide->tree->nodes;
+    all.leaves = wide->leaves;
+    bool walks[MMK_RAY_BATCH];
+    for (size_t ray = 0; ray < batch->count; ray++)
+        walks[ray] = launch(&all, ray);
+    queue at_nodes = {.count = 0}, at_leaves = {.count = 0};
+    for (size_t ray = 0; ray < batch->count; ray++) {
+        at_nodes.rays[at_nodes.count] = (uint16_t)ray;
+        at_nodes.count += walks[ray];
+    }
+    while (at_nodes.count + at_leaves.count > 0) {
+        for (size_t i = 0; i < at_nodes.count; i++)
+            visit_node(&all, at_nodes.rays[i]);
+        for (size_t i = 0; i < at_leaves.count; i++)
+            visit_leaf(&all, at_leaves.rays[i]);
+        line_up(&all, &at_nodes, &at_leaves);
+    }
+    test_pending(&all);
+}
