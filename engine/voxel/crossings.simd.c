@@ -42,31 +42,58 @@ MMK_INLINE i32x4 voxels_beyond(const filer *to, const mmk_span *span, int x) {
     return mmk_next_whole(f64x4_clamp(span->z + steps * span->z_per_x, -1, to->top));
 }
 
-// Four at a time. They mostly share a tile, and then go in with one store.
+MMK_INLINE i32x4 crossings_at(const mmk_span *span, int x, i32x4 z) {
+    return (span->sign < 0) << 18 | (span->y & 63) << 12 | ((x + (i32x4){0, 1, 2, 3}) & 63) << 6 |
+           (z & 63);
+}
+
+// Most spans lie in one tile, and go in four at a time. Returns false for any other.
+MMK_INLINE bool file_whole_span(const filer *to, const mmk_span *span) {
+    int count = span->end_x - span->x;
+    f64x4 steps = {0, count - 1};
+    i32x4 ends = mmk_next_whole(f64x4_clamp(span->z + steps * span->z_per_x, -1, to->top));
+    if (((ends[0] ^ ends[1]) | (span->x ^ (span->end_x - 1))) >= MMK_TILE ||
+        MMK_MAX(ends[0], ends[1]) >= to->top)
+        return false;
+    mmk_crossing_list *list = list_at(to, span->x, span->y, ends[0]);
+    if (!list || list->room < (size_t)count + 3)
+        return false;
+    uint32_t *out = list->last->crossings + list->room;
+    list->room -= (size_t)count;
+    for (int x = span->x; x < span->end_x; x += 4) {
+        i32x4 four = crossings_at(span, x, voxels_beyond(to, span, x));
+        four = __builtin_shufflevector(four, four, 3, 2, 1, 0);
+        out -= 4;
+        memcpy(out, &four, sizeof four);
+    }
+    return true;
+}
+
+// Any other is cut at the tiles' walls, or else halved.
+static void file_parts(const filer *to, mmk_span span) {
+    if (span.end_x - span.x > 4) {
+        int wall = (span.x | 63) + 1, cut = wall < span.end_x ? wall : (span.x + span.end_x) / 2;
+        mmk_span parts[2] = {span, span};
+        parts[0].end_x = parts[1].x = cut;
+        parts[1].z += (cut - span.x) * span.z_per_x;
+        for (int i = 0; i < 2; i++)
+            if (!file_whole_span(to, &parts[i]))
+                file_parts(to, parts[i]);
+        return;
+    }
+    i32x4 z = voxels_beyond(to, &span, span.x), crossings = crossings_at(&span, span.x, z);
+    for (int i = 0; i < span.end_x - span.x; i++) {
+        mmk_crossing_list *list = z[i] < to->top ? list_at(to, span.x + i, span.y, z[i]) : NULL;
+        if (list)
+            list->last->crossings[--list->room] = (uint32_t)crossings[i];
+    }
+}
+
 MMK_INLINE void file_span(void *context, mmk_span span) {
     const filer *to = context;
-    int32_t row = (span.sign < 0) << 18 | (span.y & 63) << 12;
-    for (int x = span.x; x < span.end_x; x += 4) {
-        int count = MMK_MIN(span.end_x - x, 4);
-        i32x4 z = voxels_beyond(to, &span, x);
-        i32x4 crossings = row | ((x + (i32x4){0, 1, 2, 3}) & 63) << 6 | (z & 63);
-        MMK_KEEP_IN_MEMORY(z);
-        int first = z[0], last = z[count - 1];
-        if (((first ^ last) | (x ^ (x + count - 1))) < MMK_TILE && MMK_MAX(first, last) < to->top) {
-            mmk_crossing_list *list = list_at(to, x, span.y, first);
-            if (list && list->room >= 4) {
-                crossings = __builtin_shufflevector(crossings, crossings, 3, 2, 1, 0);
-                memcpy(list->last->crossings + list->room - 4, &crossings, sizeof crossings);
-                list->room -= (size_t)count;
-                continue;
-            }
-        }
-        for (int i = 0; i < count; i++) {
-            mmk_crossing_list *list = z[i] < to->top ? list_at(to, x + i, span.y, z[i]) : NULL;
-            if (list)
-                list->last->crossings[--list->room] = (uint32_t)crossings[i];
-        }
-    }
+    double last = span.z + (span.end_x - 1 - span.x) * span.z_per_x;
+    if (mmk_min(span.z, last) < to->top - 1 && !file_whole_span(to, &span))
+        file_parts(to, span);
 }
 
 // A triangle whose corners lie between the same two lines, on x or on y, crosses none.

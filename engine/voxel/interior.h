@@ -27,7 +27,7 @@ typedef struct mmk_steps {
     int32_t more[MMK_COLUMNS][MMK_TILE];
     _Alignas(64) uint64_t turns[MMK_COLUMNS]; // the sum so far, in two's complement
     int32_t after[MMK_COLUMNS];               // steps just past the tile's top
-    bool has_any, has_after;
+    bool has_any, has_after, is_crowded;
 } mmk_steps;
 
 typedef struct mmk_fill_worker {

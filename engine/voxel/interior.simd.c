@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-// Sums are the same in every column, or this.
+// In place of a tile's sum, where its columns differ.
 #define MIXED_TURNS ((uint64_t)1 << 63)
 
 static void add_steps(mmk_steps *steps, int column, int z, int32_t change) {
@@ -22,6 +22,7 @@ static void add_steps(mmk_steps *steps, int column, int z, int32_t change) {
     } else {
         steps->more[column][z] = change + (*crowded & bit ? steps->more[column][z] : 0);
         *crowded |= bit;
+        steps->is_crowded = true;
     }
 }
 
@@ -88,22 +89,29 @@ static uint64_t sum_column(mmk_steps *steps, int column) {
     return inside;
 }
 
+MMK_INLINE bool is_zero(u64x4 words) {
+    words |= __builtin_shufflevector(words, words, 2, 3, 0, 1);
+    return !(words[0] | words[1]);
+}
+
 // Where entries and exits take turns, the inside is their running parity.
 MMK_INLINE u64x4 sum_four_columns(mmk_steps *steps, int column) {
     u64x4 entries = u64x4_load(steps->entries.columns + column);
-    u64x4 changes = entries ^ u64x4_load(steps->exits.columns + column);
-    u64x4 turns = u64x4_load(steps->turns + column), inside = changes;
+    u64x4 exits = u64x4_load(steps->exits.columns + column);
+    u64x4 turns = u64x4_load(steps->turns + column), inside = entries ^ exits;
+    u64x4 unusual = turns >> 1;
+    if (steps->is_crowded)
+        unusual |= u64x4_load(steps->crowded.columns + column);
+    if (is_zero(entries | exits | unusual))
+        return -turns;
     for (int shift = 1; shift < MMK_TILE; shift *= 2)
         inside ^= inside << shift;
     inside ^= -turns;
-    u64x4 odd =
-        (changes & (inside ^ entries)) | turns >> 1 | u64x4_load(steps->crowded.columns + column);
-    odd |= __builtin_shufflevector(odd, odd, 2, 3, 0, 1);
-    if (odd[0] | odd[1])
+    if (is_zero(unusual | ((entries ^ exits) & (inside ^ entries))))
+        u64x4_store(steps->turns + column, inside >> 63);
+    else
         inside = (u64x4){sum_column(steps, column), sum_column(steps, column + 1),
                          sum_column(steps, column + 2), sum_column(steps, column + 3)};
-    else
-        u64x4_store(steps->turns + column, inside >> 63);
     u64x4_store(steps->entries.columns + column, (u64x4){0});
     u64x4_store(steps->exits.columns + column, (u64x4){0});
     return inside;
@@ -124,7 +132,7 @@ static uint64_t sum_tile(mmk_steps *steps, const int size[3], mmk_canvas *canvas
             steps->turns[column] += (uint64_t)steps->after[column];
         memset(steps->after, 0, sizeof steps->after);
     }
-    steps->has_any = steps->has_after = false;
+    steps->has_any = steps->has_after = steps->is_crowded = false;
     uint64_t first = steps->turns[0], differences = 0;
     for (int y = 0; y < size[1] && !differences; y++)
         for (int x = 0; x < size[0]; x++)

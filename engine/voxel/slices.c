@@ -109,11 +109,12 @@ mmk_image *mmk_field_picture(mmk_task *task, const mmk_field *field, int size, i
     mmk_image *image = view ? mmk_image_create(task, size, size) : NULL;
     if (!image)
         return NULL;
-    // The view's first pixel is background.
+    // The view's first column is background.
     for (int y = 0; y < size; y++)
         for (int x = 0; x < size; x++)
             memcpy(image->pixels[y * size + x],
-                   view->pixels[x < half && y < half ? y * half + x : 0], sizeof *image->pixels);
+                   view->pixels[y % half * half + (x < half && y < half ? x : 0)],
+                   sizeof *image->pixels);
     for (int quarter = 1; quarter < 4; quarter++)
         draw_middle_slice(field, quarter - 1, half,
                           &image->pixels[(quarter / 2 * size + quarter % 2) * half]);

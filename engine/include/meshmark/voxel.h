@@ -77,7 +77,7 @@ typedef struct mmk_voxel_check {
 
 #define MMK_SURFACE_TOLERANCE 0.01   // voxels
 #define MMK_DISTANCE_TOLERANCE 0.001 // voxels
-#define MMK_WINDING_TOLERANCE 0.02   // from 0.5
+#define MMK_WINDING_TOLERANCE 0.01   // from 0.5
 
 // Compares a grid made from these bins with the exact test.
 bool mmk_check_surface(mmk_task *task, const mmk_bins *bins, const mmk_grid *grid,
