@@ -1,6 +1,7 @@
 // Every mode of `voxelize`, through the command line.
 
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import {
@@ -91,6 +92,19 @@ test("an interior agrees with a file that binvox wrote", needsData, () => {
   const [source, file] = [join(testData, "formats/binvox/ur5-tool"), scratchFile("a.binvox")];
   voxelize(`${source}.stl`, "--mode", "interior", "--resolution", 43, "-o", file);
   assert.deepEqual(python(overlap, file, `${source}.binvox`), [true, true]);
+});
+
+// The unit tests take the large ones. Checking a field checks the interior too, by its signs.
+test("the other public meshes have the distances and signs of brute force", needsData, () => {
+  const folders = ["formats", "formats/binvox", "assembly/alpha", "assembly/stick-in-box"];
+  const files = folders
+    .flatMap((folder) => readdirSync(join(testData, folder)).map((name) => join(folder, name)))
+    .filter((name) => /\.(obj|stl|ply|off|glb|3mf)$/.test(name) && !name.includes("extra-element"));
+  assert.ok(files.length > 20);
+  for (const name of files) {
+    const job = [join(testData, name), "--mode", "sdf", "--resolution", 11, "--verify"];
+    assert.equal(voxelize(...job).verify.ok, true, name);
+  }
 });
 
 // A streak would be a line of voxels that differ from all four beside them.
