@@ -75,7 +75,7 @@ static bool has_buried_shell(comparison *job) {
     const mmk_task *task = job->query->task;
     const mmk_shell *shells = job->own->shells.items;
     double tolerance = job->query->options.tolerance;
-    for (size_t i = 0; i < job->own->shells.count; i++) {
+    for (size_t i = 0; i < job->own->shells.count && job->other->has_inside; i++) {
         job->triangle = shells[i].triangle;
         mmk_corners face = mmk_body_corners(job->own, job->triangle);
         mmk_vec3 step = mmk_scale(mmk_normalize(mmk_corners_normal(&face)), 2 * tolerance);
@@ -229,6 +229,8 @@ static int in_rising_order(const void *a, const void *b) {
 }
 
 static bool has_buried_surface(comparison *job, uint64_t *pairs, size_t count) {
+    if (!job->other->has_inside)
+        return false;
     qsort(pairs, count, sizeof *pairs, in_rising_order);
     for (size_t first = 0, end = 0; first < count; first = end) {
         job->triangle = (uint32_t)(pairs[first] >> 32);
@@ -258,6 +260,9 @@ static bool collect_pair(mmk_walk *walk, uint32_t fixed, uint32_t moving) {
 }
 
 bool mmk_interiors_overlap(mmk_query *query) {
+    comparison jobs[2] = {comparison_of(query, MMK_STATIC), comparison_of(query, MMK_MOVING)};
+    if (has_buried_shell(&jobs[MMK_MOVING]) || has_buried_shell(&jobs[MMK_STATIC]))
+        return true;
     query->pairs.count = 0;
     mmk_walk walk = mmk_query_walk(query, 2 * query->options.tolerance, collect_pair);
     if (!mmk_walk_pairs(&walk))
@@ -268,12 +273,6 @@ bool mmk_interiors_overlap(mmk_query *query) {
     uint64_t *by_static = query->pairs.items, *by_moving = by_static + count;
     for (size_t i = 0; i < count; i++)
         by_moving[i] = by_static[i] << 32 | by_static[i] >> 32;
-    for (int side = MMK_MOVING; side >= MMK_STATIC; side--) {
-        comparison job = comparison_of(query, side);
-        if (job.other->has_inside &&
-            (has_buried_surface(&job, side == MMK_MOVING ? by_moving : by_static, count) ||
-             has_buried_shell(&job)))
-            return true;
-    }
-    return false;
+    return has_buried_surface(&jobs[MMK_MOVING], by_moving, count) ||
+           has_buried_surface(&jobs[MMK_STATIC], by_static, count);
 }

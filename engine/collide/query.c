@@ -66,7 +66,7 @@ static void walk_from(mmk_query *query, const mmk_proximity *last, double reach,
                       mmk_pair_fn *visit) {
     mmk_walk walk = mmk_query_walk(query, reach, visit);
     bool known = last->static_triangle != MMK_UNKNOWN_TRIANGLE;
-    if (!known || visit(&walk, last->static_triangle, last->moving_triangle))
+    if (visit(&walk, known ? last->static_triangle : 0, known ? last->moving_triangle : 0))
         mmk_walk_pairs(&walk);
 }
 

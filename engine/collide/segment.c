@@ -62,8 +62,7 @@ static bool is_settled(const settling *job, const mmk_proximity *a, const mmk_pr
                        bool shallow) {
     double width = b->place - a->place, travel = job->travel * width;
     bool same = a->state == b->state || (mmk_overlaps(a->state) && mmk_overlaps(b->state));
-    if ((travel <= job->query->gap / 2 && (same || width <= FINEST_TIME)) ||
-        width <= 1e-15 * b->place)
+    if (travel <= job->query->gap / 2 && (same || width <= FINEST_TIME))
         return true;
     if (!same)
         return false;
@@ -82,12 +81,17 @@ static void settle(settling *job, const mmk_proximity *a, const mmk_proximity *b
     mmk_query *query = job->query;
     if (!mmk_ok(query->task) || is_settled(job, a, b, shallow))
         return;
-    if (tests_done(query) >= job->last_test && b->place - a->place <= FINEST_TIME) {
+    double width = b->place - a->place;
+    bool out_of_digits = width <= 1e-15 * b->place;
+    if (out_of_digits && a->state != b->state)
+        return;
+    if (out_of_digits || (tests_done(query) >= job->last_test && width <= FINEST_TIME)) {
         if (!mmk_overlaps(a->state) && !mmk_overlaps(b->state))
             give_up(job, a, b);
         return;
     }
     uint64_t before = tests_done(query);
+    query->options.measure = job->clearance > 0; // after a contact, no distance can matter
     mmk_proximity middle = mmk_query_place(query, (a->place + b->place) / 2, shallow);
     job->dearest_look = MMK_MAX(job->dearest_look, tests_done(query) - before);
     query->samples++;
@@ -113,5 +117,7 @@ void mmk_settle_segment(mmk_query *query, const mmk_proximity *from, const mmk_p
                     .last_test =
                         tests_done(query) + (uint64_t)(width * (double)query->options.budget)};
     query->found = *from;
+    bool measure = query->options.measure;
     settle(&job, from, to, false);
+    query->options.measure = measure;
 }

@@ -3,6 +3,10 @@
 
 bool mmk_walk_pairs(mmk_walk *walk) {
     const mmk_body *bodies = walk->collider->bodies;
+    // This also keeps a pose that is very far away from overflowing single precision.
+    double apart = mmk_length(walk->placement->shift) - bodies[0].radius - bodies[1].radius;
+    if (bodies->nodes && !walk->swing && apart > walk->reach)
+        return true;
     if (bodies->nodes)
         return MMK_DISPATCH(walk->task, mmk_walk_box_pairs)(walk);
     for (uint32_t moving = 0; moving < bodies[MMK_MOVING].mesh->triangle_count; moving++) {

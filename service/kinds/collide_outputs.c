@@ -133,8 +133,9 @@ bool write_collision_chart(job *work, FILE *file) {
     const char *part = json_text(work->params, "part");
     phrase title = phrase_of("%s along the path: %s", name,
                              collision->collides ? "it collides" : "no collision");
-    phrase subject = phrase_of("%.50s against %.50s", part ? part : basename(work->inputs[MOVING_INPUT].name),
-                               basename(work->inputs[STATIC_INPUT].name));
+    phrase subject =
+        phrase_of("%.50s against %.50s", part ? part : basename(work->inputs[MOVING_INPUT].name),
+                  basename(work->inputs[STATIC_INPUT].name));
     phrase quantity = phrase_of("%s (%s%s)", name, state->unit ? state->unit->name : "mesh units",
                                 collision->overlap ? "³" : "");
     bool has_margin = state->options.margin > 0 && !collision->overlap;

@@ -142,6 +142,15 @@ static void what_the_budget_leaves_is_never_clear(void **state) {
     assert_int_equal(found->contacts->state, MMK_UNPROVED);
 }
 
+static void a_pose_may_be_very_far_away(void **state) {
+    const mmk_mesh *knot = mmk_mesh_sample(*state, "knot");
+    const mmk_path *path = PATH(*state, pose_at(1e60, 0, 0), pose_at(1e9, 0, 0));
+    const mmk_collision *found =
+        collide(*state, knot, knot, path, &(mmk_collide_options){.measure = true, .tolerance = -1});
+    assert_near(found->poses[0].distance / 1e60, 1, 1e-6);
+    assert_near(found->poses[1].distance / 1e9, 1, 1e-6);
+}
+
 static void dense_sampling_finds_nothing_more(void **state) {
     enum { SAMPLES = 400 };
     const mmk_mesh *fixed[] = {mmk_mesh_sample(*state, "gear"), mmk_mesh_sample(*state, "torus")};
@@ -215,6 +224,7 @@ int main(void) {
         task_test(small_steps_and_gaps_are_noticed_while_sliding),
         task_test(the_least_clearance_and_the_margin_fall_between_poses),
         task_test(what_the_budget_leaves_is_never_clear),
+        task_test(a_pose_may_be_very_far_away),
         task_test(dense_sampling_finds_nothing_more),
         task_test(the_stick_is_closest_between_poses),
         task_test(the_alpha_puzzle_comes_apart),
