@@ -81,7 +81,7 @@ static oriented_box frame_of_triangle(const facet *triangle) {
 
 // The mean normal of a few triangles, and the direction in their plane in which they spread most.
 static oriented_box frame_of_patch(const facet *facets, size_t count) {
-    size_t step = mmk_ceil_div(count, SAMPLES);
+    size_t step = count / SAMPLES + 1;
     f32x4 normal = {0}, sum = {0}, base = facets->at[0];
     for (size_t i = 0; i < count; i += step) {
         f32x4 own = normal_of(&facets[i]);

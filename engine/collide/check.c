@@ -17,7 +17,7 @@ typedef struct audit {
 
 // Every so many triangles, and the one that the answer names.
 static mmk_mesh sample_of(mmk_mesh mesh, uint32_t named, mmk_triangle *triangles) {
-    size_t step = mmk_ceil_div(mesh.triangle_count, MOST_TRIANGLES), count = 0;
+    size_t step = (mesh.triangle_count - 1) / MOST_TRIANGLES + 1, count = 0;
     for (size_t t = 0; t < mesh.triangle_count; t += step)
         triangles[count++] = mesh.triangles[named / step == t / step ? named : t];
     mesh.triangles = triangles;
