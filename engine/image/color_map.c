@@ -10,7 +10,7 @@ void mmk_srgb_table_fill(mmk_srgb_table *table) {
     for (int i = 0; i <= MMK_SRGB_STEPS; i++) {
         double light = (double)i / MMK_SRGB_STEPS;
         double coded = light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055;
-        table->codes[i] = (uint8_t)(255 * coded + 0.5);
+        table->codes[i] = (uint8_t)lround(255 * coded);
     }
 }
 

@@ -136,7 +136,7 @@ static bool read_cone(reader *in) {
 
 // The arrays grow as corners are read, so a count that the file does not back costs nothing.
 static bool read_corners(reader *in, bool with_normals) {
-    double count;
+    double count = 0;
     if (!read_between(in, "a count of 3 or more corners", 3, 1e9, &count))
         return false;
     in->points.count = in->normals.count = in->corners.count = 0;

@@ -65,13 +65,10 @@ static void trace_block(const renderer *job, block *pixels, tally *counts) {
     }
 }
 
-static float distance_along(mmk_ray ray, double t) {
-    return (float)(t * mmk_length(ray.direction));
-}
-
 static float value_of(const renderer *job, const mmk_search *search) {
-    return job->shader.shade == MMK_SHADE_COST ? (float)search->nodes + (float)search->tests
-                                               : distance_along(search->ray, search->t);
+    return job->shader.shade == MMK_SHADE_COST
+               ? (float)search->nodes + (float)search->tests
+               : (float)(search->t * mmk_length(search->ray.direction));
 }
 
 // Normals are data, so they are not coded as light is.
@@ -80,8 +77,8 @@ static void encode(const renderer *job, mmk_vec3 sum, uint8_t pixel[3]) {
     for (int i = 0; i < 3; i++) {
         double level = mmk_clamp(sum.at[i] * share, 0, 1);
         pixel[i] = job->shader.shade == MMK_SHADE_NORMAL
-                       ? (uint8_t)(255 * level + 0.5)
-                       : job->srgb.codes[(int)(level * MMK_SRGB_STEPS + 0.5)];
+                       ? (uint8_t)lround(255 * level)
+                       : job->srgb.codes[((int)(level * 2 * MMK_SRGB_STEPS) + 1) / 2];
     }
 }
 
@@ -114,11 +111,8 @@ static void draw_depths(const renderer *job, size_t tile, int left, int top, tal
         float *depths = job->target->values + pixel_index(job, left, top + y);
         const double *t = hits.t + y * MMK_IMAGE_TILE;
         for (int x = 0; x < width; x++) {
-            found += t[x] < INFINITY;
-            depths[x] =
-                t[x] < INFINITY
-                    ? distance_along(mmk_lens_ray(&lens, left + x + 0.5, top + y + 0.5), t[x])
-                    : INFINITY;
+            depths[x] = (float)t[x];
+            found += depths[x] < INFINITY;
         }
     }
     counts->primary_hits += found;

@@ -41,6 +41,16 @@ MMK_INLINE f32x8 ray_f32x8_sort(f32x8 a) {
     return a;
 }
 
+MMK_INLINE f64x4 ray_f64x4_sqrt(f64x4 a) {
+#ifdef __AVX2__
+    return _mm256_sqrt_pd(a);
+#else
+    for (int lane = 0; lane < 4; lane++)
+        a[lane] = __builtin_sqrt(a[lane]);
+    return a;
+#endif
+}
+
 MMK_INLINE f32x8 ray_f32x8_min3(f32x8 a, f32x8 b, f32x8 c) {
     return f32x8_min(f32x8_min(a, b), c);
 }

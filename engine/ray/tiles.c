@@ -23,7 +23,7 @@ static void project(void *context, size_t begin, size_t end, int worker) {
 // in the directions of the points where its edges pass the eye's plane.
 static mmk_pixel_box unbounded_box(const mmk_tiles *tiles, mmk_triangle triangle) {
     const mmk_pixel_box whole = {0, 0, 1 - tiles->lens.width, 1 - tiles->lens.height};
-    mmk_pixel_box box = {INT16_MAX, INT16_MAX, INT16_MAX, INT16_MAX};
+    mmk_pixel_box box = {tiles->lens.width, tiles->lens.height, 1, 1};
     for (int i = 0; i < 3; i++) {
         mmk_vec3 a = tiles->vertices[triangle.corner[i]];
         mmk_pixel_box own = tiles->vertex_boxes[triangle.corner[i]];
@@ -78,7 +78,9 @@ static void file_triangles(const mmk_tracer *tracer, mmk_array *list, size_t fir
     size_t seen_count = 0;
     for (size_t i = 0; i < count; i++) {
         seen[seen_count] = (uint16_t)i;
-        seen_count += (boxes[i][0] + boxes[i][2] <= 0) & (boxes[i][1] + boxes[i][3] <= 0);
+        mmk_pixel_box box = boxes[i];
+        i16x8 excess = box + __builtin_shufflevector(box, box, 2, 3, 0, 1, 4, 5, 6, 7);
+        seen_count += (((i32x4)(excess > 0))[0] == 0);
     }
     for (size_t i = 0; i < seen_count; i++)
         file_triangle(tracer, list, (uint32_t)(first + seen[i]), boxes[seen[i]]);

@@ -31,10 +31,9 @@ typedef struct mmk_tiles {
     size_t run_count, run_length;
 } mmk_tiles;
 
-// What each pixel of a tile sees first, row by row.
+// How far each pixel of a tile sees, row by row: as t while it is drawn, and then as a distance.
 typedef struct mmk_tile_hits {
     double t[MMK_TILE_PIXELS];
-    uint32_t primitives[MMK_TILE_PIXELS];
 } mmk_tile_hits;
 
 // The scene is all triangles.

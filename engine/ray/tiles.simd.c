@@ -6,6 +6,7 @@
 // keeps the nearest triangle that it surely sees, to test at the end, and any in doubt at once.
 #include "ray/tiles.h"
 #include "ray/simd_extra.h"
+#include "ray/triangles4.h"
 
 enum { ROW = MMK_IMAGE_TILE + 8 };
 
@@ -46,20 +47,14 @@ void MMK_KERNEL(mmk_project_vertices)(const mmk_tracer *tracer, size_t begin, si
     }
 }
 
-MMK_INLINE void test_exactly(canvas *tile, int x, int y, uint32_t triangle) {
-    size_t pixel = (size_t)y * MMK_IMAGE_TILE + x;
-    mmk_search search = mmk_search_along(
-        mmk_lens_ray(&tile->tiles->lens, tile->left + x + 0.5, tile->top + y + 0.5),
-        tile->hits->t[pixel]);
-    search.primitive = tile->hits->primitives[pixel];
-    mmk_keep_closer(&search, triangle, mmk_meet(tile->scene, &search, triangle));
-    tile->hits->t[pixel] = search.t;
-    tile->hits->primitives[pixel] = search.primitive;
-}
-
-static void test_lanes(canvas *tile, int x, int y, unsigned lanes, uint32_t triangle) {
-    for (; lanes; lanes &= lanes - 1)
-        test_exactly(tile, x + __builtin_ctz(lanes), y, triangle);
+static void test_lanes(canvas *tile, int first_x, int y, unsigned lanes, uint32_t triangle) {
+    for (; lanes; lanes &= lanes - 1) {
+        int x = first_x + __builtin_ctz(lanes);
+        double *t = &tile->hits->t[y * MMK_IMAGE_TILE + x];
+        mmk_search search = mmk_search_along(
+            mmk_lens_ray(&tile->tiles->lens, tile->left + x + 0.5, tile->top + y + 0.5), *t);
+        *t = mmk_min(mmk_meet(tile->scene, &search, triangle), *t);
+    }
 }
 
 // Returns false if the triangle is seen so nearly edge on that its inside cannot be told.
@@ -203,6 +198,42 @@ static void draw_entries(canvas *tile, const mmk_tile_entry *entries, size_t cou
     }
 }
 
+// Tests four pixels' sure triangles, and turns their t into distances.
+MMK_INLINE void finish_pixels(canvas *tile, int x, int y, const f64x4 along[3], int axis) {
+    double *found = &tile->hits->t[y * MMK_IMAGE_TILE + x];
+    unsigned covered = i32x8_bits(-(i32x8)f32x8_load(tile->most + y * ROW + x)) & 15;
+    f64x4 t = f64x4_splat(INFINITY);
+    if (covered) {
+        uint32_t triangles[4];
+        memcpy(triangles, tile->sure + y * ROW + x, sizeof triangles);
+        unsigned left = mmk_meet_sure_triangles(
+            tile->scene, triangles, f64x4_load(tile->tiles->lens.eye.at), along, axis, &t);
+        for (unsigned lanes = left | (covered ^ 15); lanes; lanes &= lanes - 1) {
+            int lane = __builtin_ctz(lanes);
+            test_lanes(tile, x, y, covered & 1u << lane, triangles[lane]);
+            t[lane] = INFINITY;
+        }
+    }
+    f64x4 length = along[0] * along[0] + along[1] * along[1] + along[2] * along[2];
+    t = f64x4_min(t, f64x4_load(found)) * ray_f64x4_sqrt(length);
+    memcpy(found, &t, sizeof t);
+}
+
+// The directions are those of mmk_lens_ray().
+static void finish_row(canvas *tile, int y) {
+    const mmk_lens lens = tile->tiles->lens;
+    mmk_vec3 middle = mmk_lens_ray(&lens, 0.5 * lens.width, tile->top + y + 0.5).direction;
+    int axis = mmk_dominant_axis(
+        mmk_lens_ray(&lens, tile->left + 0.5 * MMK_IMAGE_TILE, tile->top + y).direction);
+    f64x4 columns = (f64x4){0.5, 1.5, 2.5, 3.5} + (tile->left - 0.5 * lens.width);
+    for (int x = 0; x < MMK_IMAGE_TILE; x += 4, columns += 4) {
+        f64x4 across = columns * lens.pixel;
+        const f64x4 along[3] = {middle.x + lens.right.x * across, middle.y + lens.right.y * across,
+                                middle.z + lens.right.z * across};
+        finish_pixels(tile, x, y, along, axis);
+    }
+}
+
 uint64_t MMK_KERNEL(mmk_draw_tile)(const mmk_tracer *tracer, size_t index, mmk_tile_hits *hits) {
     const mmk_tiles *tiles = tracer->structure;
     canvas tile = {.scene = tracer->scene,
@@ -212,18 +243,12 @@ uint64_t MMK_KERNEL(mmk_draw_tile)(const mmk_tracer *tracer, size_t index, mmk_t
                    .hits = hits};
     for (size_t pixel = 0; pixel < MMK_TILE_PIXELS; pixel++) {
         hits->t[pixel] = INFINITY;
-        hits->primitives[pixel] = MMK_NO_PRIMITIVE;
     }
     for (const mmk_tile_run *run = tiles->runs; run < tiles->runs + tiles->run_count; run++) {
         uint32_t first = index ? run->ends[index - 1] : 0;
         draw_entries(&tile, run->entries + first, run->ends[index] - first);
     }
     for (int y = 0; y < MMK_IMAGE_TILE && tile.tests; y++)
-        for (int x = 0; x < MMK_IMAGE_TILE; x++) {
-            uint32_t triangle;
-            memcpy(&triangle, &tile.sure[y * ROW + x], sizeof triangle);
-            if (tile.most[y * ROW + x] > 0)
-                test_exactly(&tile, x, y, triangle);
-        }
+        finish_row(&tile, y);
     return tile.tests;
 }

@@ -11,6 +11,13 @@
 // root, so 0 ends the walk.
 enum { STEP_SHIFT = 4, LEAF_SIZE_MASK = 15, STACK_SIZE = 7 * MMK_BVH_MAX_DEPTH + 24 };
 
+// Sets of rays are the bits of a word. Unlike a list, that needs no store whose address waits for
+// an answer, which on some machines holds up every later load.
+enum { FLIGHT = 64, CACHED_BYTES = 1 << 20 };
+#define FOR_EACH_RAY(ray, set)                                                                     \
+    for (uint64_t left_ = (set), ray; left_ && ((ray) = __builtin_ctzll(left_), true);             \
+         left_ &= left_ - 1)
+
 // The most by which rounding moves a point, as a share of the scene's radius.
 static const double float_error = 0x1.4p-20;
 
@@ -35,17 +42,14 @@ typedef struct stack {
 typedef struct flight {
     const mmk_tracer *tracer;
     const mmk_batch *batch;
+    mmk_search *searches; // those in flight
     const mmk_bvh_node *nodes;
     const float *leaves;
-    walker walkers[MMK_RAY_BATCH];
-    uint32_t steps[MMK_RAY_BATCH];
-    stack stacks[MMK_RAY_BATCH];
+    walker walkers[FLIGHT];
+    uint32_t steps[FLIGHT];
+    f32x8 keys[FLIGHT];
+    stack stacks[FLIGHT];
 } flight;
-
-typedef struct queue {
-    uint16_t rays[MMK_RAY_BATCH + 1];
-    size_t count;
-} queue;
 
 MMK_INLINE f32x4 to_floats(f64x4 values) {
     return __builtin_convertvector(values, f32x4);
@@ -53,7 +57,7 @@ MMK_INLINE f32x4 to_floats(f64x4 values) {
 
 // Returns whether the ray has a walk to make.
 MMK_INLINE bool launch(flight *all, size_t ray) {
-    mmk_search *search = &all->batch->searches[ray];
+    mmk_search *search = &all->searches[ray];
     walker *walk = &all->walkers[ray];
     double radius = all->tracer->extent.radius, scale = 1 / radius;
     mmk_course course = mmk_course_of(&all->tracer->extent, search);
@@ -87,7 +91,7 @@ MMK_INLINE bool launch(flight *all, size_t ray) {
     return course.enter <= course.leave;
 }
 
-// Pushes the children that the ray enters, the nearest last.
+// Finds where the ray enters each child.
 MMK_INLINE void visit_node(flight *all, size_t ray) {
     walker *walk = &all->walkers[ray];
     const mmk_bvh_node *node = &all->nodes[all->steps[ray] >> STEP_SHIFT];
@@ -100,16 +104,24 @@ MMK_INLINE void visit_node(flight *all, size_t ray) {
         leave = f32x8_min(leave, (far_side - walk->far_origin[axis]) * walk->inverse[axis]);
     }
     // Each key carries its lane in its lowest bits; those that are missed become 0 and sort last.
-    i32x8 entered = f32x8_at_most(enter, leave), steps;
-    i32x8 keys = (((i32x8)enter & ~7) - (i32x8){0, 7, 6, 5, 4, 3, 2, 1}) & entered;
-    f32x8 sorted = ray_f32x8_sort((f32x8)keys);
+    i32x8 keys = ((i32x8)enter & ~7) - (i32x8){0, 7, 6, 5, 4, 3, 2, 1};
+    all->keys[ray] = (f32x8)(keys & f32x8_at_most(enter, leave));
+    all->searches[ray].nodes++;
+}
+
+// Pushes the children that the ray enters, the nearest last.
+MMK_INLINE void push_children(flight *all, size_t ray) {
+    const mmk_bvh_node *node = &all->nodes[all->steps[ray] >> STEP_SHIFT];
+    uint32_t top = all->walkers[ray].top;
+    f32x8 sorted = ray_f32x8_sort(all->keys[ray]);
+    unsigned missed = i32x8_bits((i32x8)all->keys[ray] - 1);
+    i32x8 steps;
     memcpy(&steps, node->child, sizeof steps);
     steps = (i32x8)((u64x4)steps << STEP_SHIFT) | ray_i32x8_of_bytes(node->leaf_size);
     steps = ray_i32x8_pick(steps, (i32x8)sorted);
-    f32x8_store(all->stacks[ray].enter + walk->top, sorted);
-    memcpy(all->stacks[ray].steps + walk->top, &steps, sizeof steps);
-    walk->top += (uint32_t)__builtin_popcount(i32x8_bits(entered));
-    all->batch->searches[ray].nodes++;
+    f32x8_store(all->stacks[ray].enter + top, sorted);
+    memcpy(all->stacks[ray].steps + top, &steps, sizeof steps);
+    all->walkers[ray].top = top + 8 - (uint32_t)__builtin_popcount(missed);
 }
 
 // Takes the nearest step that is still within the limit.
@@ -123,12 +135,16 @@ MMK_INLINE void pop(flight *all, size_t ray) {
         within = i32x8_bits(f32x8_at_most(f32x8_load(own->enter + top), f32x8_splat(walk->limit)));
     } while (__builtin_expect(!within, 0));
     walk->top = top += 31 - (uint32_t)__builtin_clz(within);
-    uint32_t step = all->steps[ray] = own->steps[top];
-    const char *node = (const char *)&all->nodes[step & LEAF_SIZE_MASK ? 0 : step >> STEP_SHIFT];
-    const char *leaf = (const char *)&all->leaves[(size_t)(step >> STEP_SHIFT) * MMK_LEAF_ROWS];
-    const char *const places[2] = {node, leaf}, *next = places[(step & LEAF_SIZE_MASK) != 0];
-    for (int line = 0; line < 5; line++)
-        __builtin_prefetch(next + 64 * line);
+    all->steps[ray] = own->steps[top];
+}
+
+MMK_INLINE void fetch(const void *start, int lines) {
+    for (int line = 0; line < lines; line++)
+        __builtin_prefetch((const char *)start + 64 * line);
+}
+
+MMK_INLINE const float *leaf_rows(const flight *all, size_t ray) {
+    return all->leaves + (size_t)(all->steps[ray] >> STEP_SHIFT) * MMK_LEAF_ROWS;
 }
 
 // What floats can tell of a leaf's triangles.
@@ -174,7 +190,7 @@ MMK_INLINE verdicts filter_leaf(const walker *walk, int z, const float *rows, si
 // Returns whether the search is over.
 static bool test_exactly(flight *all, size_t ray, uint32_t primitive) {
     walker *walk = &all->walkers[ray];
-    mmk_search *search = &all->batch->searches[ray];
+    mmk_search *search = &all->searches[ray];
     bool over = mmk_offer(all->tracer, all->batch, search, primitive);
     walk->limit =
         (float)mmk_min(mmk_max(search->t - walk->start, 0) * walk->pace + walk->error, walk->limit);
@@ -183,9 +199,9 @@ static bool test_exactly(flight *all, size_t ray, uint32_t primitive) {
 
 MMK_INLINE void visit_leaf(flight *all, size_t ray) {
     walker *walk = &all->walkers[ray];
-    mmk_search *search = &all->batch->searches[ray];
+    mmk_search *search = &all->searches[ray];
     size_t count = all->steps[ray] & LEAF_SIZE_MASK;
-    const float *rows = all->leaves + (size_t)(all->steps[ray] >> STEP_SHIFT) * MMK_LEAF_ROWS;
+    const float *rows = leaf_rows(all, ray);
     search->tests += (uint32_t)count;
     verdicts found = filter_leaf(walk, search->axis, rows, count);
     for (unsigned lanes = found.possible; lanes; lanes &= lanes - 1) {
@@ -214,42 +230,47 @@ MMK_INLINE void visit_leaf(flight *all, size_t ray) {
     }
 }
 
-static void test_pending(flight *all) {
+static void test_pending(flight *all, uint64_t launched) {
     const mmk_scene *scene = all->tracer->scene;
-    queue hit = {.count = 0};
-    for (size_t ray = 0; ray < all->batch->count; ray++) {
-        hit.rays[hit.count] = (uint16_t)ray;
-        hit.count += all->walkers[ray].pending != MMK_NO_PRIMITIVE;
-    }
-    for (size_t i = 0; i < hit.count; i++)
-        for (int k = 0; k < 3; k++)
-            __builtin_prefetch(mmk_scene_corner(scene, all->walkers[hit.rays[i]].pending, k));
-    for (size_t i = 0; i < hit.count; i++) {
-        mmk_search *search = &all->batch->searches[hit.rays[i]];
-        uint32_t primitive = all->walkers[hit.rays[i]].pending;
-        mmk_keep_closer(search, primitive, mmk_meet(scene, search, primitive));
+    uint64_t hit = 0;
+    FOR_EACH_RAY(ray, launched)
+    hit |= (uint64_t)(all->walkers[ray].pending != MMK_NO_PRIMITIVE) << ray;
+    FOR_EACH_RAY(ray, hit)
+    for (int k = 0; k < 3; k++)
+        __builtin_prefetch(mmk_scene_corner(scene, all->walkers[ray].pending, k));
+    FOR_EACH_RAY(ray, hit) {
+        uint32_t primitive = all->walkers[ray].pending;
+        mmk_keep_closer(&all->searches[ray], primitive,
+                        mmk_meet(scene, &all->searches[ray], primitive));
     }
 }
 
-// Sorts the walking rays by what their next step is.
-MMK_INLINE void line_up(flight *all, queue *at_nodes, queue *at_leaves) {
-    uint16_t rays[2 * MMK_RAY_BATCH + 2];
-    size_t count = at_nodes->count + at_leaves->count, nodes = 0, leaves = 0;
-    memcpy(rays, at_nodes->rays, at_nodes->count * sizeof *rays);
-    memcpy(rays + at_nodes->count, at_leaves->rays, at_leaves->count * sizeof *rays);
-    uint32_t steps[MMK_RAY_BATCH];
-    for (size_t i = 0; i < count; i++) {
-        pop(all, rays[i]);
-        steps[i] = all->steps[rays[i]];
+static void fly(flight *all, size_t count, bool fetch_ahead) {
+    uint64_t launched = 0;
+    for (size_t ray = 0; ray < count; ray++)
+        launched |= (uint64_t)launch(all, ray) << ray;
+    for (uint64_t walking = launched, at_leaves = 0; walking;) {
+        FOR_EACH_RAY(ray, walking & ~at_leaves)
+        visit_node(all, ray);
+        FOR_EACH_RAY(ray, walking & ~at_leaves)
+        push_children(all, ray);
+        FOR_EACH_RAY(ray, at_leaves)
+        visit_leaf(all, ray);
+        FOR_EACH_RAY(ray, walking)
+        pop(all, ray);
+        walking = at_leaves = 0;
+        for (int first = 0; first < FLIGHT; first += 8) {
+            i32x8 steps;
+            memcpy(&steps, all->steps + first, sizeof steps);
+            walking |= (uint64_t)i32x8_bits(steps | -(steps & INT32_MAX)) << first;
+            at_leaves |= (uint64_t)i32x8_bits(-(steps & LEAF_SIZE_MASK)) << first;
+        }
+        FOR_EACH_RAY(ray, fetch_ahead ? walking & ~at_leaves : 0)
+        fetch(&all->nodes[all->steps[ray] >> STEP_SHIFT], 4);
+        FOR_EACH_RAY(ray, fetch_ahead ? at_leaves : 0)
+        fetch(leaf_rows(all, ray), 5);
     }
-    for (size_t i = 0; i < count; i++) {
-        at_nodes->rays[nodes] = at_leaves->rays[leaves] = rays[i];
-        bool is_leaf = steps[i] & LEAF_SIZE_MASK;
-        nodes += (steps[i] != 0) - is_leaf;
-        leaves += is_leaf;
-    }
-    at_nodes->count = nodes;
-    at_leaves->count = leaves;
+    test_pending(all, launched);
 }
 
 void MMK_KERNEL(mmk_wide_trace)(const mmk_tracer *tracer, const mmk_batch *batch) {
@@ -259,20 +280,9 @@ void MMK_KERNEL(mmk_wide_trace)(const mmk_tracer *tracer, const mmk_batch *batch
     all.batch = batch;
     all.nodes = wide->tree->nodes;
     all.leaves = wide->leaves;
-    bool walks[MMK_RAY_BATCH];
-    for (size_t ray = 0; ray < batch->count; ray++)
-        walks[ray] = launch(&all, ray);
-    queue at_nodes = {.count = 0}, at_leaves = {.count = 0};
-    for (size_t ray = 0; ray < batch->count; ray++) {
-        at_nodes.rays[at_nodes.count] = (uint16_t)ray;
-        at_nodes.count += walks[ray];
+    memset(all.steps, 0, sizeof all.steps);
+    for (size_t first = 0; first < batch->count; first += FLIGHT) {
+        all.searches = batch->searches + first;
+        fly(&all, MMK_MIN(batch->count - first, FLIGHT), tracer->bytes > CACHED_BYTES);
     }
-    while (at_nodes.count + at_leaves.count > 0) {
-        for (size_t i = 0; i < at_nodes.count; i++)
-            visit_node(&all, at_nodes.rays[i]);
-        for (size_t i = 0; i < at_leaves.count; i++)
-            visit_leaf(&all, at_leaves.rays[i]);
-        line_up(&all, &at_nodes, &at_leaves);
-    }
-    test_pending(&all);
 }
