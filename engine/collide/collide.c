@@ -111,8 +111,8 @@ static bool follow_stations(mmk_task *task, checking *job) {
         job->clearance = mmk_min(job->clearance, job->stations[i].distance);
 
     mmk_progress_span(task, options->continuous ? 0.3 : 1, 1);
-    job->grain = options->continuous ? count / 256 + 1 : count;
-    size_t ranges = mmk_ceil_div(count, job->grain);
+    job->grain = options->continuous ? count / 256 + 1 : count + 1;
+    size_t ranges = (count - 1) / job->grain + 1;
     job->timelines = mmk_alloc_zeroed(task, ranges, sizeof *job->timelines);
     if (!job->timelines || !mmk_parallel_for(task, count, job->grain, follow_range, job))
         return false;

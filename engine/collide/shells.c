@@ -80,8 +80,8 @@ static bool has_fold(const survey *walk) {
         mmk_corners a = mmk_body_corners(body, side / 3), b = mmk_body_corners(body, other / 3);
         double cosine =
             mmk_dot(mmk_normalize(mmk_corners_normal(&a)), mmk_normalize(mmk_corners_normal(&b)));
-        if (body->links[other] == side &&
-            cosine * body->facings[side / 3] * body->facings[other / 3] < -0.999)
+        int agreement = body->facings[side / 3] * body->facings[other / 3];
+        if (body->links[other] == side && cosine * agreement < -0.999)
             return true;
     }
     return false;

@@ -58,6 +58,14 @@ test("a part of an assembly names what it hits", () => {
   assert.equal(verify.ok, true);
 });
 
+test("a slide along one part ends in a crash into another", () => {
+  const slide = scratchFile("slide.csv", "x;y;z\n0;0;0\n8,5;1;0\n");
+  const job = ["collide", assembly, "--part", "block", "--path", slide, "--allow-touching"];
+  const { summary } = result(...job);
+  assert.deepEqual(stretches(summary), ["touching floor", "intersecting wall <east>"]);
+  near(summary.first_contact_t, 8 / 8.5, 1e-4);
+});
+
 test("the table has a row a pose, with the closest points in the world", () => {
   const table = scratchFile("poses.csv");
   result(...removal, "-o", table);

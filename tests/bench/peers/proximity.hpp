@@ -46,7 +46,8 @@ inline void timeRows(const char *name, const std::function<void()> &work, bool f
 template <class Peer> int measure(int count, char **words) {
     Peer peer;
     Mesh fixed(words[1]), moving(words[2]);
-    timeRows("build", [&] { peer.build(fixed, moving); }, true);
+    timeRows(
+        "build", [&] { peer.build(fixed, moving); }, true);
     for (int i = 3; i + 2 < count; i += 3) {
         std::vector<Pose> poses;
         FILE *file = fopen(words[i + 1], "r");
