@@ -207,7 +207,8 @@ MMK_INLINE int widest_child(const mmk_bvh_span *children, int count, uint32_t le
 static int choose_children(const mmk_bvh_builder *builder, mmk_bvh_span span, int depth,
                            mmk_bvh_span children[MMK_BVH_WIDTH]) {
     uint32_t leaf_size = (uint32_t)builder->options.leaf_size;
-    bool even = depth >= EVEN_DEPTH, by_count = even || span.count <= QUICK_FEW_ITEMS;
+    bool even = depth >= EVEN_DEPTH,
+         by_count = even || span.count <= (builder->options.quick ? QUICK_FEW_ITEMS : FEW_ITEMS);
     children[0] = span;
     int count = 1;
     for (; count < (builder->options.binary ? 2 : MMK_BVH_WIDTH); count++) {

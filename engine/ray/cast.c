@@ -62,8 +62,10 @@ static void cast_range(void *context, size_t begin, size_t end, int worker) {
     for (size_t first = begin; first < end; first += MMK_RAY_BATCH) {
         mmk_batch batch = {searches, MMK_MIN(end - first, MMK_RAY_BATCH), job->query, &list,
                            (uint32_t)first};
-        for (size_t i = 0; i < batch.count; i++)
-            searches[i] = mmk_search_along(job->rays[first + i], INFINITY);
+        for (size_t i = 0; i < batch.count; i++) {
+            __builtin_prefetch(&job->rays[MMK_MIN(first + i + MMK_RAY_BATCH, end - 1)], 0, 2);
+            mmk_start_search(&searches[i], &job->rays[first + i], INFINITY);
+        }
         size_t listed = list.count;
         mmk_trace(job->tracer, &batch, &work);
         merge_hits(&list, listed);

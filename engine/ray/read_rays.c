@@ -138,10 +138,18 @@ static bool check_heading(mmk_task *task, const mmk_source *source, const mmk_ro
     return true;
 }
 
+// Such as #DIV/0! or #N/A, which would pass for a comment and drop a ray.
+static bool is_spreadsheet_error(const char *line) {
+    size_t length = *line == '#' ? 1 + strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    return length > 3 && (line[length] == '!' || line[length] == '?' || line[2] == '/');
+}
+
 static bool read_text(mmk_task *task, mmk_source *source, mmk_array *rays) {
     mmk_row row;
     char delimiter = ' ';
     for (const char *at = mmk_text_start(task, source); mmk_ok(task) && at < source->end;) {
+        if (is_spreadsheet_error(at))
+            return mmk_fail_at_line(task, source, at, "column 1 is a spreadsheet's error value");
         if (mmk_ends_line(*mmk_skip_blanks(at))) {
             at = mmk_next_line(at);
             continue;

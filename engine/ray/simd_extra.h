@@ -30,10 +30,11 @@ MMK_INLINE f32x8 ray_f32x8_sort(f32x8 a) {
     a = __builtin_shufflevector(f32x8_max(a, other), f32x8_min(a, other), __VA_ARGS__)
 #define RAY_LIST(...) __VA_ARGS__
     f32x8 other;
-    RAY_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 4, 13, 6, 15);
-    RAY_EXCHANGE((3, 2, 1, 0, 7, 6, 5, 4), 0, 1, 10, 11, 4, 5, 14, 15);
-    RAY_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 4, 13, 6, 15);
-    RAY_EXCHANGE((7, 6, 5, 4, 3, 2, 1, 0), 0, 1, 2, 3, 12, 13, 14, 15);
+    // The halves are sorted in opposite ways, so that only one step crosses between them.
+    RAY_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 12, 5, 14, 7);
+    RAY_EXCHANGE((3, 2, 1, 0, 7, 6, 5, 4), 0, 1, 10, 11, 12, 13, 6, 7);
+    RAY_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 12, 5, 14, 7);
+    RAY_EXCHANGE((4, 5, 6, 7, 0, 1, 2, 3), 0, 1, 2, 3, 12, 13, 14, 15);
     RAY_EXCHANGE((2, 3, 0, 1, 6, 7, 4, 5), 0, 1, 10, 11, 4, 5, 14, 15);
     RAY_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 4, 13, 6, 15);
 #undef RAY_LIST

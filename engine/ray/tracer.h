@@ -68,11 +68,20 @@ static inline void mmk_add_work(mmk_ray_work *sum, mmk_ray_work more) {
     *sum = (mmk_ray_work){sum->rays + more.rays, sum->nodes + more.nodes, sum->tests + more.tests};
 }
 
-MMK_INLINE mmk_search mmk_search_along(mmk_ray ray, double limit) {
-    mmk_vec3 size = mmk_abs(ray.direction);
+MMK_INLINE void mmk_start_search(mmk_search *search, const mmk_ray *ray, double limit) {
+    mmk_vec3 size = mmk_abs(ray->direction);
     int axis = size.y > size.x;
-    axis += (2 - axis) * (size.z > mmk_max(size.x, size.y));
-    return (mmk_search){ray, limit, MMK_NO_PRIMITIVE, axis};
+    search->ray = *ray;
+    search->t = limit;
+    search->primitive = MMK_NO_PRIMITIVE;
+    search->axis = axis + (2 - axis) * (size.z > mmk_max(size.x, size.y));
+    search->nodes = search->tests = 0;
+}
+
+MMK_INLINE mmk_search mmk_search_along(mmk_ray ray, double limit) {
+    mmk_search search;
+    mmk_start_search(&search, &ray, limit);
+    return search;
 }
 
 MMK_INLINE double mmk_meet(const mmk_scene *scene, const mmk_search *search, uint32_t primitive) {

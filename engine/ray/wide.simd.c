@@ -13,26 +13,13 @@ enum { STEP_SHIFT = 4, LEAF_SIZE_MASK = 15, STACK_SIZE = 7 * MMK_BVH_MAX_DEPTH +
 
 // Sets of rays are the bits of a word. Unlike a list, that needs no store whose address waits for
 // an answer, which on some machines holds up every later load.
-enum { FLIGHT = 64, CACHED_BYTES = 1 << 20 };
+enum { FLIGHT = 64 };
 #define FOR_EACH_RAY(ray, set)                                                                     \
     for (uint64_t left_ = (set), ray; left_ && ((ray) = __builtin_ctzll(left_), true);             \
          left_ &= left_ - 1)
 
 // The most by which rounding moves a point, as a share of the scene's radius.
 static const double float_error = 0x1.4p-20;
-
-// A ray from where it enters the scene. Its t counts scene radii along the dominant axis.
-typedef struct walker {
-    f32x4 near_origin, far_origin, inverse; // the origins are apart by the error
-    uint32_t near_rows[3];                  // in a node, as offsets in bytes
-    float limit;
-    f32x4 origin, shear; // in scene radii; and the direction, at 1 along the dominant axis
-    float error;
-    float pending_from; // the least t of
-    uint32_t pending;   // the nearest sure hit
-    uint32_t top;
-    double start, pace; // the search's own t at 0, and ours for each of its
-} walker;
 
 typedef struct stack {
     float enter[STACK_SIZE];
@@ -47,7 +34,9 @@ typedef struct flight {
     const float *leaves;
     walker walkers[FLIGHT];
     uint32_t steps[FLIGHT];
-    f32x8 keys[FLIGHT];
+    f32x8 keys[FLIGHT]; // these three are of the node last visited
+    i32x8 children[FLIGHT];
+    unsigned entered[FLIGHT];
     stack stacks[FLIGHT];
 } flight;
 
@@ -91,7 +80,7 @@ MMK_INLINE bool launch(flight *all, size_t ray) {
     return course.enter <= course.leave;
 }
 
-// Finds where the ray enters each child.
+// Finds the children that the ray enters.
 MMK_INLINE void visit_node(flight *all, size_t ray) {
     walker *walk = &all->walkers[ray];
     const mmk_bvh_node *node = &all->nodes[all->steps[ray] >> STEP_SHIFT];
@@ -105,23 +94,23 @@ MMK_INLINE void visit_node(flight *all, size_t ray) {
     }
     // Each key carries its lane in its lowest bits; those that are missed become 0 and sort last.
     i32x8 keys = ((i32x8)enter & ~7) - (i32x8){0, 7, 6, 5, 4, 3, 2, 1};
-    all->keys[ray] = (f32x8)(keys & f32x8_at_most(enter, leave));
+    i32x8 entered = f32x8_at_most(enter, leave), steps;
+    memcpy(&steps, node->child, sizeof steps);
+    all->keys[ray] = (f32x8)(keys & entered);
+    all->children[ray] = (i32x8)((u64x4)steps << STEP_SHIFT) | ray_i32x8_of_bytes(node->leaf_size);
     all->searches[ray].nodes++;
+    all->entered[ray] = i32x8_bits(entered);
 }
 
-// Pushes the children that the ray enters, the nearest last.
-MMK_INLINE void push_children(flight *all, size_t ray) {
-    const mmk_bvh_node *node = &all->nodes[all->steps[ray] >> STEP_SHIFT];
-    uint32_t top = all->walkers[ray].top;
+// Steps to the nearest of several children, and pushes the others, the farthest first.
+MMK_INLINE void choose_child(flight *all, size_t ray) {
+    uint32_t top = all->walkers[ray].top, others = __builtin_popcount(all->entered[ray]) - 1;
     f32x8 sorted = ray_f32x8_sort(all->keys[ray]);
-    unsigned missed = i32x8_bits((i32x8)all->keys[ray] - 1);
-    i32x8 steps;
-    memcpy(&steps, node->child, sizeof steps);
-    steps = (i32x8)((u64x4)steps << STEP_SHIFT) | ray_i32x8_of_bytes(node->leaf_size);
-    steps = ray_i32x8_pick(steps, (i32x8)sorted);
+    i32x8 steps = ray_i32x8_pick(all->children[ray], (i32x8)sorted);
     f32x8_store(all->stacks[ray].enter + top, sorted);
     memcpy(all->stacks[ray].steps + top, &steps, sizeof steps);
-    all->walkers[ray].top = top + 8 - (uint32_t)__builtin_popcount(missed);
+    all->steps[ray] = (uint32_t)ray_i32x8_pick(steps, i32x8_splat((int32_t)others))[0];
+    all->walkers[ray].top = top + others;
 }
 
 // Takes the nearest step that is still within the limit.
@@ -145,46 +134,6 @@ MMK_INLINE void fetch(const void *start, int lines) {
 
 MMK_INLINE const float *leaf_rows(const flight *all, size_t ray) {
     return all->leaves + (size_t)(all->steps[ray] >> STEP_SHIFT) * MMK_LEAF_ROWS;
-}
-
-// What floats can tell of a leaf's triangles.
-typedef struct verdicts {
-    unsigned possible, sure; // a bit a lane
-    f32x8 from, to;          // the range of t, for those that are sure
-} verdicts;
-
-// The test of primitives.h. Every comparison with NaN fails, which leaves shapes possible.
-MMK_INLINE verdicts filter_leaf(const walker *walk, int z, const float *rows, size_t count) {
-    int x = z == 2 ? 0 : z + 1, y = 3 - x - z;
-    f32x8 xs[3], ys[3], zs[3], size = {0};
-    for (int k = 0; k < 3; k++, rows += 3 * count) {
-        zs[k] = (f32x8_load(rows + z * count) - walk->origin[z]) * walk->shear[z];
-        xs[k] = f32x8_load(rows + x * count) - walk->origin[x] - zs[k] * walk->shear[x];
-        ys[k] = f32x8_load(rows + y * count) - walk->origin[y] - zs[k] * walk->shear[y];
-        size = ray_f32x8_max3(size, f32x8_abs(xs[k]), f32x8_abs(ys[k]));
-    }
-    f32x8 u = xs[2] * ys[1] - ys[2] * xs[1], v = xs[0] * ys[2] - ys[0] * xs[2];
-    f32x8 w = xs[1] * ys[0] - ys[1] * xs[0];
-    f32x8 doubt = (size + walk->error) * (5 * walk->error);
-    f32x8 least = ray_f32x8_min3(u, v, w), most = ray_f32x8_max3(u, v, w);
-    verdicts found;
-    found.possible =
-        ~i32x8_bits(f32x8_at_most(doubt, f32x8_min(-least, most))) & ((1u << count) - 1);
-    if (!found.possible)
-        return found;
-
-    f32x8 nearest = ray_f32x8_min3(zs[0], zs[1], zs[2]);
-    f32x8 farthest = ray_f32x8_max3(zs[0], zs[1], zs[2]), sum = u + v + w;
-    f32x8 share = 1 / (f32x8_abs(sum) - 3 * doubt);
-    f32x8 t = (u * zs[0] + v * zs[1] + w * zs[2]) / sum;
-    f32x8 spread = 3 * doubt * share * (farthest - nearest);
-    i32x8 sure = f32x8_at_most(1.01f * doubt, f32x8_max(least, -most));
-    found.from = f32x8_select(sure, f32x8_max(t - spread, nearest), nearest) - 2 * walk->error;
-    found.to = f32x8_select(sure, f32x8_min(t + spread, farthest), farthest) + 2 * walk->error;
-    found.possible &= ~i32x8_bits(f32x8_at_most(f32x8_splat(walk->limit), found.from) |
-                                  f32x8_at_most(found.to, (f32x8){0}));
-    found.sure = i32x8_bits(sure & f32x8_at_most(f32x8_splat(walk->error), found.from));
-    return found;
 }
 
 // Returns whether the search is over.
@@ -233,31 +182,49 @@ MMK_INLINE void visit_leaf(flight *all, size_t ray) {
 static void test_pending(flight *all, uint64_t launched) {
     const mmk_scene *scene = all->tracer->scene;
     uint64_t hit = 0;
-    FOR_EACH_RAY(ray, launched)
-    hit |= (uint64_t)(all->walkers[ray].pending != MMK_NO_PRIMITIVE) << ray;
-    FOR_EACH_RAY(ray, hit)
-    for (int k = 0; k < 3; k++)
-        __builtin_prefetch(mmk_scene_corner(scene, all->walkers[ray].pending, k));
-    FOR_EACH_RAY(ray, hit) {
+    FOR_EACH_RAY (ray, launched)
+        hit |= (uint64_t)(all->walkers[ray].pending != MMK_NO_PRIMITIVE) << ray;
+    FOR_EACH_RAY (ray, hit)
+        for (int k = 0; k < 3; k++)
+            __builtin_prefetch(mmk_scene_corner(scene, all->walkers[ray].pending, k));
+    FOR_EACH_RAY (ray, hit) {
         uint32_t primitive = all->walkers[ray].pending;
         mmk_keep_closer(&all->searches[ray], primitive,
                         mmk_meet(scene, &all->searches[ray], primitive));
     }
 }
 
-static void fly(flight *all, size_t count, bool fetch_ahead) {
+// Which rays have entered no child, and which several.
+MMK_INLINE void count_entered(const flight *all, uint64_t *none, uint64_t *several) {
+    for (int first = 0; first < FLIGHT; first += 8) {
+        i32x8 entered;
+        memcpy(&entered, all->entered + first, sizeof entered);
+        *none |= (uint64_t)i32x8_bits(entered - 1) << first;
+        *several |= (uint64_t)i32x8_bits(-(entered & (entered - 1))) << first;
+    }
+}
+
+MMK_INLINE void take_steps(flight *all, uint64_t at_nodes, uint64_t at_leaves) {
+    FOR_EACH_RAY (ray, at_nodes)
+        visit_node(all, ray);
+    FOR_EACH_RAY (ray, at_leaves)
+        visit_leaf(all, ray);
+    uint64_t none = 0, several = 0;
+    count_entered(all, &none, &several);
+    FOR_EACH_RAY (ray, at_nodes & ~none & ~several)
+        all->steps[ray] = (uint32_t)all->children[ray][__builtin_ctz(all->entered[ray])];
+    FOR_EACH_RAY (ray, at_nodes & several)
+        choose_child(all, ray);
+    FOR_EACH_RAY (ray, (at_nodes & none) | at_leaves)
+        pop(all, ray);
+}
+
+static void fly(flight *all, size_t count) {
     uint64_t launched = 0;
     for (size_t ray = 0; ray < count; ray++)
         launched |= (uint64_t)launch(all, ray) << ray;
     for (uint64_t walking = launched, at_leaves = 0; walking;) {
-        FOR_EACH_RAY(ray, walking & ~at_leaves)
-        visit_node(all, ray);
-        FOR_EACH_RAY(ray, walking & ~at_leaves)
-        push_children(all, ray);
-        FOR_EACH_RAY(ray, at_leaves)
-        visit_leaf(all, ray);
-        FOR_EACH_RAY(ray, walking)
-        pop(all, ray);
+        take_steps(all, walking & ~at_leaves, at_leaves);
         walking = at_leaves = 0;
         for (int first = 0; first < FLIGHT; first += 8) {
             i32x8 steps;
@@ -265,10 +232,10 @@ static void fly(flight *all, size_t count, bool fetch_ahead) {
             walking |= (uint64_t)i32x8_bits(steps | -(steps & INT32_MAX)) << first;
             at_leaves |= (uint64_t)i32x8_bits(-(steps & LEAF_SIZE_MASK)) << first;
         }
-        FOR_EACH_RAY(ray, fetch_ahead ? walking & ~at_leaves : 0)
-        fetch(&all->nodes[all->steps[ray] >> STEP_SHIFT], 4);
-        FOR_EACH_RAY(ray, fetch_ahead ? at_leaves : 0)
-        fetch(leaf_rows(all, ray), 5);
+        FOR_EACH_RAY (ray, walking & ~at_leaves)
+            fetch(&all->nodes[all->steps[ray] >> STEP_SHIFT], 4);
+        FOR_EACH_RAY (ray, at_leaves)
+            fetch(leaf_rows(all, ray), 5);
     }
     test_pending(all, launched);
 }
@@ -281,8 +248,9 @@ void MMK_KERNEL(mmk_wide_trace)(const mmk_tracer *tracer, const mmk_batch *batch
     all.nodes = wide->tree->nodes;
     all.leaves = wide->leaves;
     memset(all.steps, 0, sizeof all.steps);
+    memset(all.entered, 0, sizeof all.entered);
     for (size_t first = 0; first < batch->count; first += FLIGHT) {
         all.searches = batch->searches + first;
-        fly(&all, MMK_MIN(batch->count - first, FLIGHT), tracer->bytes > CACHED_BYTES);
+        fly(&all, MMK_MIN(batch->count - first, FLIGHT));
     }
 }

@@ -141,6 +141,7 @@ test("bad input names the field or the line", () => {
   for (const [rays, message] of [
     ["0 0 0 1 0 0\n0 0 0 0 0 0", /line 2: .*direction is zero/],
     ["0 0 0 1 0", /line 1: a ray is 6 numbers/],
+    ["0,0,0,1,0,0\n#DIV/0!,0,0,1,0,0", /line 2: .*error value/],
     ["0 0 nan 1 0 0", /line 1/],
     ["dx dy dz x y z\n0 0 1 0 0 1", /column 1 is called/],
   ])
