@@ -2,8 +2,6 @@
 
 #include <stddef.h>
 
-enum { MOST_ATTEMPTS = 3 };
-
 #define JOB_COLUMNS                                                                                \
     "id AS 'id:id', kind, state, label, machine, host,"                                            \
     " (SELECT json_group_object(key, value ->> 'id') FROM json_each(sources)) AS 'inputs:json',"   \
@@ -46,25 +44,11 @@ bool store_start_job(store *db, int64_t id, const char *host) {
                      "sl", host, id);
 }
 
-bool store_finish_job(store *db, int64_t id, const char *result, const store_timing *timing) {
-    bool done =
-        transaction_begin(db) &&
-        query_run(db,
-                  "INSERT INTO series (key, name, params, kind, machine)"
-                  " SELECT ?1, ?2, ?3, kind, machine FROM jobs"
-                  " WHERE id = ?4 AND NOT EXISTS (SELECT 1 FROM series WHERE key = ?1)",
-                  "sssl", timing->key, timing->name, timing->params, id) &&
-        query_run(
-            db,
-            "UPDATE jobs SET state = 'done', result = ?, disturbed = ?, finished_at = " SQL_NOW
-            ", series_id = (SELECT id FROM series WHERE key = ?) WHERE id = ?",
-            "sisl", result, timing->disturbed, timing->key, id) &&
-        query_run(db,
-                  "INSERT INTO points"
-                  " (series_id, job_id, label, disturbed, median_s, samples, timings, digest)"
-                  " SELECT series_id, id, label, disturbed, ?, ?, ?, ? FROM jobs WHERE id = ?",
-                  "dsssl", timing->median_s, timing->samples, timing->timings, timing->digest, id);
-    return transaction_end(db, done);
+bool store_finish_job(store *db, int64_t id, const char *result, int64_t series, bool disturbed) {
+    return query_run(db,
+                     "UPDATE jobs SET state = 'done', result = ?, series_id = ?, disturbed = ?,"
+                     " finished_at = " SQL_NOW " WHERE id = ?",
+                     "slil", result, series, disturbed, id);
 }
 
 bool store_end_job(store *db, int64_t id, const char *state, const char *error, bool bad_input) {

@@ -9,10 +9,8 @@
 
 #define SQL_NOW "strftime('%Y-%m-%dT%H:%M:%fZ')"
 
+enum { MOST_ATTEMPTS = 3 }; // of work that the service died in
+
 cJSON *query_rows(store *db, const char *sql, const char *types, ...);
 cJSON *query_row(store *db, const char *sql, const char *types, ...);
 bool query_run(store *db, const char *sql, const char *types, ...);
-
-// Other threads wait from begin to end. Every begin needs its end, which commits if `succeeded`.
-bool transaction_begin(store *db);
-bool transaction_end(store *db, bool succeeded);

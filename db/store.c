@@ -15,6 +15,7 @@ extern const mmk_embedded_file store_migrations[]; // in the order of their numb
 struct store {
     sqlite3 *connection;
     pthread_mutex_t lock; // recursive, so that a transaction can hold it
+    int depth;            // of transactions
 };
 
 static _Thread_local char last_error[256];
@@ -120,13 +121,16 @@ bool query_run(store *db, const char *sql, const char *types, ...) {
 
 bool transaction_begin(store *db) {
     pthread_mutex_lock(&db->lock);
-    return execute(db, "BEGIN IMMEDIATE");
+    return db->depth++ > 0 || execute(db, "BEGIN IMMEDIATE");
 }
 
+// An inner one leaves it to its caller to pass a failure on.
 bool transaction_end(store *db, bool succeeded) {
-    succeeded = succeeded && execute(db, "COMMIT");
-    if (!sqlite3_get_autocommit(db->connection))
-        sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+    if (--db->depth == 0) {
+        succeeded = succeeded && execute(db, "COMMIT");
+        if (!sqlite3_get_autocommit(db->connection))
+            sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
+    }
     pthread_mutex_unlock(&db->lock);
     return succeeded;
 }

@@ -16,10 +16,17 @@ store *store_open(const char *path);
 void store_close(store *db);
 const char *store_error(void); // of this thread's last failure
 
+// What is done between these is stored whole or not at all, and other threads wait meanwhile. Every
+// begin needs its end, which commits if `succeeded`. They nest.
+bool transaction_begin(store *db);
+bool transaction_end(store *db, bool succeeded);
+
 // A page of a list, newest first.
 typedef struct store_page {
     int64_t before; // only rows with a lower id
     int limit;
+    const char *search;  // of series: only those with this in their name or machine; may be NULL
+    bool only_regressed; // of series
 } store_page;
 
 // ---- Files
@@ -29,7 +36,7 @@ cJSON *store_add_file(store *db, const char *name, const char *sha256, int64_t b
 cJSON *store_file(store *db, int64_t id);
 cJSON *store_files(store *db, store_page page);
 // Gives `sha256`, and `shared`: whether another row has that content. Null if a queued or running
-// job needs the file.
+// job or sweep needs the file.
 cJSON *store_delete_file(store *db, int64_t id);
 
 // ---- Jobs
@@ -40,14 +47,6 @@ typedef struct store_new_job {
     bool timed;
 } store_new_job;
 
-typedef struct store_timing {
-    const char *key, *name, *params; // of its series
-    double median_s;
-    const char *samples, *timings; // JSON
-    const char *digest;
-    bool disturbed;
-} store_timing;
-
 // Null if `max_queued` jobs are waiting already.
 cJSON *store_add_job(store *db, const store_new_job *job, int max_queued);
 cJSON *store_job(store *db, int64_t id);
@@ -55,8 +54,7 @@ cJSON *store_jobs(store *db, store_page page);
 // The oldest queued job of a lane, with `alone` too.
 cJSON *store_next_job(store *db, bool timed);
 bool store_start_job(store *db, int64_t id, const char *host);
-// Stores the result and adds the point to its series, or does neither.
-bool store_finish_job(store *db, int64_t id, const char *result, const store_timing *timing);
+bool store_finish_job(store *db, int64_t id, const char *result, int64_t series, bool disturbed);
 // `state` is "failed" or "cancelled". A job that has ended already stays as it is.
 bool store_end_job(store *db, int64_t id, const char *state, const char *error, bool bad_input);
 // For a job that was stopped through no fault of its own.
@@ -68,7 +66,41 @@ cJSON *store_delete_job(store *db, int64_t id);
 
 // ---- Series
 
+typedef struct store_point {
+    const char *key, *name, *kind, *machine, *params; // of its series, which is made if need be
+    const char *label, *time;                         // a NULL time is now
+    int64_t job;                                      // or 0
+    double median_s;
+    const char *samples, *timings; // JSON
+    const char *digest, *compiler, *isa;
+    bool disturbed, wrong;
+} store_point;
+
+// Returns the series, or 0 on failure.
+int64_t store_add_point(store *db, const store_point *point);
+bool store_summarize_series(store *db, int64_t id, const char *latest, bool regressed);
 cJSON *store_series(store *db, int64_t id);
 cJSON *store_series_list(store *db, store_page page);
-// The latest `limit` points, or all if it is negative; oldest first.
-cJSON *store_points(store *db, int64_t series, int limit);
+
+// The latest `limit` points but for the very latest `skip`; oldest first.
+cJSON *store_points(store *db, int64_t series, int limit, int skip);
+cJSON *store_brief_points(store *db, int64_t series, int limit); // without their samples
+// The points that follow the one with this time and id; "" and 0 give the first.
+cJSON *store_points_after(store *db, int64_t series, const char *time, int64_t id, int limit);
+cJSON *store_exclude_point(store *db, int64_t series, int64_t point, bool excluded);
+
+cJSON *store_labels(store *db, int limit); // those used lately, newest first
+cJSON *store_labelled_series(store *db, const char *label);
+// Newest first, and without those that are excluded.
+cJSON *store_labelled_points(store *db, int64_t series, const char *label, int limit);
+
+// ---- Sweeps
+
+cJSON *store_add_sweep(store *db, const char *request, int max_queued); // null if that many wait
+cJSON *store_sweep(store *db, int64_t id);
+cJSON *store_sweeps(store *db, store_page page);
+cJSON *store_start_next_sweep(store *db);
+// A NULL report leaves the one that it has. A sweep that has ended already stays as it is.
+bool store_update_sweep(store *db, int64_t id, const char *state, const char *report,
+                        const char *error);
+cJSON *store_delete_sweep(store *db, int64_t id); // null if it is running

@@ -7,7 +7,16 @@ add_subdirectory(import)
 add_executable(meshmark ${sources})
 embed_files(meshmark page_files ${MESHMARK_PAGE_FILES})
 embed_files(meshmark api_files ${CMAKE_CURRENT_SOURCE_DIR}/http/schemas.json)
-add_dependencies(meshmark page meshmark-import)
+embed_files(meshmark suite_files ${CMAKE_CURRENT_SOURCE_DIR}/sweep/suites.json)
+# Runs at every build, but touches its output only when the commit has changed.
+set(build_facts ${CMAKE_CURRENT_BINARY_DIR}/build_facts.c)
+add_custom_target(build_facts BYPRODUCTS ${build_facts}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${build_facts} -DVERSION=${PROJECT_VERSION}
+          "-DCOMPILER=${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+target_sources(meshmark PRIVATE ${build_facts})
+add_dependencies(meshmark page meshmark-import build_facts)
 target_include_directories(meshmark PRIVATE . ${CURL_INCLUDE_DIRS})
 target_compile_options(meshmark PRIVATE ${MESHMARK_WARNINGS})
 target_compile_definitions(meshmark PRIVATE MESHMARK_VERSION="${PROJECT_VERSION}")

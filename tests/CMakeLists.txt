@@ -22,3 +22,9 @@ foreach(script IN LISTS program_tests)
   add_test(NAME ${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT MESHMARK_PROGRAM=$<TARGET_FILE:meshmark>)
 endforeach()
+
+# The statistics belong to the service, but need none of the rest of it.
+set(history ${PROJECT_SOURCE_DIR}/service/history)
+target_sources(test_steps PRIVATE ${history}/steps.c ${history}/statistics.c)
+target_include_directories(test_steps PRIVATE ${PROJECT_SOURCE_DIR}/service)
+target_link_libraries(test_steps PRIVATE db)

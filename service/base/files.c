@@ -7,6 +7,8 @@
 #include <ftw.h>
 #include <libgen.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,6 +26,31 @@ path path_of(const char *format, ...) {
 path folder_of(const char *file) {
     path copy = path_of("%s", file);
     return path_of("%s", dirname(copy.text));
+}
+
+FILE *open_input(const char *file, problem *trouble) {
+    struct stat status;
+    bool is_special = stat(file, &status) == 0 && !S_ISREG(status.st_mode);
+    FILE *in = is_special ? NULL : fopen(file, "rbe");
+    if (!in)
+        set_problem(trouble, PROBLEM_BAD_INPUT, "%s: cannot open: %s", file,
+                    is_special ? "not a regular file" : strerror(errno));
+    return in;
+}
+
+char *read_text_file(const char *file, problem *trouble) {
+    FILE *in = open_input(file, trouble);
+    if (!in)
+        return NULL;
+    char *text = NULL;
+    if (getdelim(&text, &(size_t){0}, '\0', in) < 0) {
+        set_problem(trouble, PROBLEM_BAD_INPUT, "%s: %s", file,
+                    ferror(in) ? strerror(errno) : "the file is empty");
+        free(text);
+        text = NULL;
+    }
+    fclose(in);
+    return text;
 }
 
 bool draft_open(draft *pending, const char *folder, const char *shown, problem *trouble) {

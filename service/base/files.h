@@ -14,6 +14,11 @@ typedef struct path {
 __attribute__((format(printf, 1, 2))) path path_of(const char *format, ...);
 path folder_of(const char *file);
 
+// Opens a regular file that the user named.
+FILE *open_input(const char *file, problem *trouble);
+// All of such a file, followed by a NUL; free() it.
+char *read_text_file(const char *file, problem *trouble);
+
 // A file under a temporary name. All zeros is one that is closed.
 typedef struct draft {
     FILE *file;

@@ -31,6 +31,11 @@ static inline bool json_flag(const cJSON *object, const char *key) {
     return cJSON_IsTrue(json_get(object, key));
 }
 
+// NULL if the array is empty.
+static inline cJSON *json_last(const cJSON *array) {
+    return array && array->child ? array->child->prev : NULL;
+}
+
 // The three numbers from `first` on, of a member that is an array of numbers.
 mmk_vec3 json_vector(const cJSON *object, const char *key, int first);
 void json_add_vector(cJSON *object, const char *key, mmk_vec3 vector);

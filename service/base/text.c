@@ -73,3 +73,14 @@ void write_url_escaped(FILE *out, const char *text) {
     for (; *text; text++)
         fprintf(out, strchr(plain, *text) ? "%c" : "%%%02X", (unsigned char)*text);
 }
+
+void write_csv_text(FILE *out, const char *text) {
+    if (!text || !*text)
+        return;
+    bool is_formula = strchr("=+-@\t\r", *text),
+         needs_quotes = is_formula || strpbrk(text, ",;\"\r\n");
+    fputs(is_formula ? "\"'" : needs_quotes ? "\"" : "", out);
+    for (; *text; text++)
+        fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
+    fputs(needs_quotes ? "\"" : "", out);
+}

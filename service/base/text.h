@@ -27,4 +27,6 @@ int64_t parse_id(const char *text);
 // Replaces each byte that is not part of valid UTF-8 by a question mark.
 void repair_utf8(char *text);
 
+// A field of CSV that no spreadsheet takes for a formula. NULL is an empty one.
+void write_csv_text(FILE *out, const char *text);
 void write_url_escaped(FILE *out, const char *text);

@@ -13,14 +13,9 @@ static int by_name(const void *name, const void *item) {
 
 // A manifest that is absent or damaged only means that nothing is skipped.
 void manifest_read(batch *work) {
-    FILE *file = fopen(path_of("%s/" MANIFEST_NAME, work->target).text, "re");
-    if (!file)
-        return;
-    char *text = NULL;
-    if (getdelim(&text, &(size_t){0}, '\0', file) > 0)
-        work->earlier_manifest = cJSON_Parse(text);
+    char *text = read_text_file(path_of("%s/" MANIFEST_NAME, work->target).text, &(problem){0});
+    work->earlier_manifest = cJSON_Parse(text);
     free(text);
-    fclose(file);
     const cJSON *entry;
     cJSON_ArrayForEach (entry, json_get(work->earlier_manifest, "files")) {
         const char *name = json_text(entry, "input");

@@ -27,7 +27,11 @@ static bool parse_option(char ***words, param_tables tables, arguments *parsed, 
                                                               : *++*words;
     if (!value)
         return refuse(trouble, PROBLEM_BAD_INPUT, "%s needs a value", flag.text);
-    if (spec)
+    if (spec && spec->repeats && !json_get(parsed->given, spec->name))
+        cJSON_AddArrayToObject(parsed->given, spec->name);
+    if (spec && spec->repeats)
+        cJSON_AddItemToArray(json_get(parsed->given, spec->name), cJSON_CreateString(value));
+    else if (spec)
         json_set(parsed->given, spec->name, param_from_text(spec, value));
     else
         cJSON_AddItemToArray(parsed->outputs, cJSON_CreateString(value));
@@ -113,4 +117,26 @@ void print_options(const char *heading, param_tables tables) {
     printf("\n%s:\n", heading);
     FOR_EACH_PARAM (spec, tables)
         print_option(spec);
+}
+
+int run_command(const plain_command *command, char **words) {
+    arguments parsed;
+    problem trouble;
+    cJSON *options = NULL;
+    int status = EXIT_DONE;
+    bool is_parsed = parse_arguments(words, command->tables, &parsed, &trouble);
+    if (is_parsed && parsed.wants_help) {
+        printf("%s\n\nUsage: meshmark %s\n", command->help, command->usage);
+        print_options("Options, also read from MESHMARK_NAME", command->tables);
+    } else {
+        bool fits =
+            cJSON_GetArraySize(parsed.positionals) == command->count && !parsed.outputs->child;
+        if (is_parsed &&
+            (fits || refuse(&trouble, PROBLEM_BAD_INPUT, "usage: meshmark %s", command->usage)))
+            options = take_options(&parsed, command->tables, true, &trouble);
+        status = options ? command->run(parsed.positionals, options) : complain(&trouble);
+    }
+    cJSON_Delete(options);
+    free_arguments(&parsed);
+    return status;
 }

@@ -1,6 +1,7 @@
 // The command line.
 #pragma once
 
+#include "cli/client.h"
 #include "jobs/runner.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_BAD_INPUT, EXIT_GATE };
@@ -32,6 +33,30 @@ void print_entry(const char *term, const char *description);
 int job_command(const job_kind *kind, char **words);
 int serve_command(char **words);
 int binvox_command(char **words);
+int bench_command(char **words);
+int compare_command(char **words);
+int record_command(char **words);
+
+// Runs a command that takes `count` positional arguments, and options that are also read from the
+// environment. `usage` is what follows "meshmark".
+typedef struct plain_command {
+    const char *help, *usage;
+    int count;
+    param_tables tables;
+    int (*run)(const cJSON *positionals, const cJSON *options);
+} plain_command;
+int run_command(const plain_command *command, char **words);
+
+// Where timings are kept: --data, or --server and --token. And what they are filed under.
+extern const param_spec store_params[], filing_params[], output_params[];
+
+// ---- A kind's inputs, in job.c
+
+// Those that are given as options, as a table of parameters.
+typedef struct input_options {
+    param_spec specs[MAX_INPUTS + 1];
+} input_options;
+input_options input_options_of(const job_kind *kind);
 
 // ---- Running a job on a folder of meshes, in folder.c
 
@@ -45,10 +70,16 @@ void catch_interrupts(void);
 bool was_interrupted(void);
 job_progress_fn show_progress; // on a terminal only; needs no `user`
 void hide_progress(void);
+// Prints rows, which are arrays of text, the first as the heading. Deletes them.
+void print_table(cJSON *rows, bool as_markdown);
+void add_row(cJSON *rows, const phrase *cells, int count);
+void print_warnings(const cJSON *result);
 void print_json(const cJSON *value);
 void print_result(const cJSON *result, const job_order *order);
 
 // ---- Running a job on a service, in remote.c
 
+// Takes over `row`, which was just posted to `list`, and returns it as it ended. Ctrl-C cancels it.
+cJSON *follow_to_end(client *link, const char *list, cJSON *row, problem *trouble);
 cJSON *run_on_server(const job_order *order, const cJSON *given, const cJSON *options,
                      problem *trouble);

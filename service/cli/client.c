@@ -2,12 +2,11 @@
 // double the time that every command takes to start.
 #include "cli/client.h"
 
-#include "base/files.h"
+#include "base/text.h"
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,7 +17,7 @@
     X(easy_reset)                                                                                  \
     X(easy_setopt)                                                                                 \
     X(easy_perform)                                                                                \
-    X(easy_getinfo) X(easy_strerror) X(easy_escape) X(free) X(slist_append) X(slist_free_all)
+    X(easy_getinfo) X(easy_strerror) X(slist_append) X(slist_free_all)
 
 struct client {
 #define DECLARE(name) __typeof__(&curl_##name) name; /* NOLINT: a declarator */
@@ -105,25 +104,33 @@ cJSON *client_post(client *link, const char *route, const cJSON *body, problem *
     return client_get(link, route, trouble);
 }
 
-cJSON *client_upload(client *link, const char *file, problem *trouble) {
+cJSON *client_post_file(client *link, const char *route, const char *file, problem *trouble) {
     struct stat status;
-    if (stat(file, &status) == 0 && !S_ISREG(status.st_mode)) {
-        set_problem(trouble, PROBLEM_BAD_INPUT, "%s: not a regular file", file);
+    FILE *in = open_input(file, trouble);
+    if (!in)
         return NULL;
-    }
-    FILE *in = fopen(file, "rbe");
-    if (!in) {
-        set_problem(trouble, PROBLEM_BAD_INPUT, "%s: cannot open: %s", file, strerror(errno));
-        return NULL;
-    }
+    fstat(fileno(in), &status);
     link->easy_setopt(link->handle, CURLOPT_POST, 1L);
     link->easy_setopt(link->handle, CURLOPT_READDATA, in);
     link->easy_setopt(link->handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)status.st_size);
-    char *name = link->easy_escape(link->handle, basename(file), 0);
-    cJSON *answer = client_get(link, path_of("/files?name=%s", name).text, trouble);
-    link->free(name);
+    cJSON *answer = client_get(link, route, trouble);
     fclose(in);
     return answer;
+}
+
+void add_query(path *route, const char *name, const char *value) {
+    FILE *out = value ? fmemopen(route->text, sizeof route->text - 1, "a") : NULL;
+    if (!out)
+        return;
+    fprintf(out, "%c%s=", strchr(route->text, '?') ? '&' : '?', name);
+    write_url_escaped(out, value);
+    fclose(out);
+}
+
+cJSON *client_upload(client *link, const char *file, problem *trouble) {
+    path route = {"/files"};
+    add_query(&route, "name", basename(file));
+    return client_post_file(link, route.text, file, trouble);
 }
 
 bool client_download(client *link, const char *route, FILE *out, problem *trouble) {

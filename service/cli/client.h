@@ -1,6 +1,7 @@
 // Calls to a meshmark service.
 #pragma once
 
+#include "base/files.h"
 #include "base/json.h"
 
 #include <stdio.h>
@@ -15,5 +16,9 @@ void client_close(client *link);
 // problem.
 cJSON *client_get(client *link, const char *route, problem *trouble);
 cJSON *client_post(client *link, const char *route, const cJSON *body, problem *trouble);
+cJSON *client_post_file(client *link, const char *route, const char *file, problem *trouble);
 cJSON *client_upload(client *link, const char *file, problem *trouble);
 bool client_download(client *link, const char *route, FILE *out, problem *trouble);
+
+// Adds name=value to a route, unless the value is NULL.
+void add_query(path *route, const char *name, const char *value);

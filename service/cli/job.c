@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-static const param_spec output_params[] = {
+const param_spec output_params[] = {
     {"json", PARAM_BOOLEAN, "Print the result as JSON, and nothing else"},
     {0},
 };
@@ -13,19 +13,19 @@ static const param_spec output_params[] = {
 static const param_spec server_params[] = {
     {"server", PARAM_TEXT, "Run the job on the service at this URL, which keeps its timing"},
     {"token", PARAM_TEXT, "That service's token"},
-    {"label", PARAM_TEXT, "What the service calls this timing, such as a commit"},
-    {"machine", PARAM_TEXT, "The machine that the service files this timing under"},
     {0},
 };
 
-static const param_spec *const setting_tables[] = {server_params, limit_params, NULL};
+const param_spec filing_params[] = {
+    {"label", PARAM_TEXT, "What stored timings are called, such as a commit"},
+    {"machine", PARAM_TEXT, "The machine that stored timings are filed under"},
+    {0},
+};
 
-// Inputs that are given as options, as a table of parameters.
-typedef struct input_options {
-    param_spec specs[MAX_INPUTS + 1];
-} input_options;
+static const param_spec *const setting_tables[] = {server_params, filing_params, limit_params,
+                                                   NULL};
 
-static input_options input_options_of(const job_kind *kind) {
+input_options input_options_of(const job_kind *kind) {
     input_options options = {0};
     param_spec *next = options.specs;
     for (const input_spec *input = kind->inputs; input->name; input++)
@@ -163,8 +163,9 @@ static int run_parsed(const job_kind *kind, arguments *parsed, const param_spec 
 
 int job_command(const job_kind *kind, char **words) {
     input_options inputs = input_options_of(kind);
-    const param_spec *const tables[] = {kind->params, common_params, output_params, folder_params,
-                                        inputs.specs, server_params, limit_params,  NULL};
+    const param_spec *const tables[] = {kind->params,  common_params, output_params,
+                                        folder_params, inputs.specs,  server_params,
+                                        filing_params, limit_params,  NULL};
     arguments parsed;
     problem trouble;
     int status = EXIT_DONE;

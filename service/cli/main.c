@@ -8,6 +8,9 @@ static const struct {
     int (*run)(char **words);
 } commands[] = {
     {"serve", "Start the service and its web page", serve_command},
+    {"bench", "Time the methods on a mesh, a sweep or a named suite", bench_command},
+    {"compare", "Compare the timings of two labels, as a gate for CI", compare_command},
+    {"record", "Store timings from Google Benchmark's JSON", record_command},
     {"binvox", "Voxelize with binvox's own flags", binvox_command},
 };
 

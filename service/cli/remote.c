@@ -56,12 +56,12 @@ static cJSON *submit(client *link, const job_order *order, const cJSON *given, c
     return row;
 }
 
-// Takes over `row`, and returns the job as it ended.
-static cJSON *follow(client *link, cJSON *row, problem *trouble) {
-    phrase route = phrase_of("/jobs/%lld", (long long)parse_id(json_text(row, "id")));
+cJSON *follow_to_end(client *link, const char *list, cJSON *row, problem *trouble) {
+    phrase route = phrase_of("%s/%lld", list, (long long)parse_id(json_text(row, "id")));
     while (row && !json_get(row, "finished_at")) {
         const char *phase = json_text(row, "phase");
-        bool go_on = show_progress(NULL, phase ? phase : "queued", json_number(row, "progress"));
+        bool go_on = show_progress(NULL, phase ? phase : json_text(row, "state"),
+                                   json_number(row, "progress"));
         cJSON_Delete(row);
         row = go_on ? client_get(link, phrase_of("%s?wait=0.25", route.text).text, trouble)
                     : client_post(link, phrase_of("%s/cancel", route.text).text, NULL, trouble);
@@ -90,7 +90,8 @@ cJSON *run_on_server(const job_order *order, const cJSON *given, const cJSON *op
     cJSON *row = NULL, *result = NULL;
     if (outputs_open(order, drafts, trouble) &&
         (link = client_open(json_text(options, "server"), json_text(options, "token"), trouble)) &&
-        (row = follow(link, submit(link, order, given, options, trouble), trouble)) &&
+        (row =
+             follow_to_end(link, "/jobs", submit(link, order, given, options, trouble), trouble)) &&
         fetch_outputs(link, order, row, drafts, trouble))
         result = cJSON_DetachItemFromObjectCaseSensitive(row, "result");
     for (size_t i = 0; i < order->output_count; i++)

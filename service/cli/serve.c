@@ -12,6 +12,8 @@ static const param_spec serve_params[] = {
     {"port", PARAM_INTEGER, "The port to listen on; 0 picks a free one", "8080", .max = 65535},
     {"data", PARAM_TEXT, "The folder for files and timings; $XDG_DATA_HOME/meshmark unless given"},
     {"token", PARAM_TEXT, "A secret that every API request must carry"},
+    {"public_history", PARAM_BOOLEAN,
+     "Let anybody read timings, sweeps and their charts without the token"},
     {"machine", PARAM_TEXT, "The name that timings are filed under; the processor's unless given"},
     {"max_upload", PARAM_INTEGER, "The size of an upload", "1024", .min = 1, .max = 1e9,
      .unit = "MiB"},
@@ -20,15 +22,6 @@ static const param_spec serve_params[] = {
 };
 
 static const param_spec *const tables[] = {serve_params, limit_params, NULL};
-
-static path data_root(const cJSON *options) {
-    const char *shared = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    if (json_text(options, "data"))
-        return path_of("%s", json_text(options, "data"));
-    if (shared && *shared == '/')
-        return path_of("%s/meshmark", shared);
-    return path_of("%s/.local/share/meshmark", home ? home : ".");
-}
 
 static bool listen_until_stopped(const service *shared, const cJSON *options, const sigset_t *stops,
                                  problem *trouble) {
@@ -60,6 +53,7 @@ static bool serve_from(data_folder *data, const cJSON *options, problem *trouble
     service shared = {.data = data,
                       .hub = hub_create(),
                       .token = json_text(options, "token"),
+                      .has_readers = json_flag(options, "public_history"),
                       .machine = json_text(options, "machine") ? json_text(options, "machine")
                                                                : machine.text,
                       .cores = mmk_usable_cores(),
@@ -74,7 +68,10 @@ static bool serve_from(data_folder *data, const cJSON *options, problem *trouble
                               .user = shared.hub};
     bool done = (shared.hub || refuse_errno(trouble, "start", "the service")) &&
                 (shared.jobs = queue_start(&queueing, trouble)) &&
+                (shared.sweeps = sweeper_start(shared.jobs, &queueing, trouble)) &&
                 listen_until_stopped(&shared, options, &stops, trouble);
+    if (shared.sweeps)
+        sweeper_stop(shared.sweeps);
     if (shared.jobs)
         queue_stop(shared.jobs);
     hub_destroy(shared.hub);
@@ -82,35 +79,28 @@ static bool serve_from(data_folder *data, const cJSON *options, problem *trouble
     return done;
 }
 
-static bool serve(const arguments *parsed, const cJSON *options, problem *trouble) {
+static bool serve(const cJSON *options, problem *trouble) {
     const char *host = json_text(options, "host"), *token = json_text(options, "token");
-    if (parsed->positionals->child || parsed->outputs->child)
-        return refuse(trouble, PROBLEM_BAD_INPUT, "serve takes only options; see --help");
     if (token && !*token)
         return refuse(trouble, PROBLEM_BAD_INPUT, "--token is empty");
     if (!token && !is_loopback_name(host))
         return refuse(trouble, PROBLEM_BAD_INPUT,
                       "others could reach the service on %s, so it needs a --token", host);
     data_folder data;
-    bool done =
-        data_open(&data, data_root(options).text, trouble) && serve_from(&data, options, trouble);
+    bool done = data_open(&data, data_root(json_text(options, "data")).text, trouble) &&
+                serve_from(&data, options, trouble);
     data_close(&data);
     return done;
 }
 
-int serve_command(char **words) {
-    arguments parsed;
+static int run(const cJSON *positionals, const cJSON *options) {
+    (void)positionals;
     problem trouble;
-    cJSON *options = NULL;
-    bool done = parse_arguments(words, tables, &parsed, &trouble);
-    if (done && parsed.wants_help) {
-        puts("Start the service and its web page\n\nUsage: meshmark serve [OPTIONS]");
-        print_options("Options, also read from MESHMARK_NAME", tables);
-    } else if (done) {
-        options = take_options(&parsed, tables, true, &trouble);
-        done = options && serve(&parsed, options, &trouble);
-    }
-    cJSON_Delete(options);
-    free_arguments(&parsed);
-    return done ? EXIT_DONE : complain(&trouble);
+    return serve(options, &trouble) ? EXIT_DONE : complain(&trouble);
+}
+
+int serve_command(char **words) {
+    return run_command(
+        &(plain_command){"Start the service and its web page", "serve [OPTIONS]", 0, tables, run},
+        words);
 }

@@ -109,6 +109,11 @@ void print_result(const cJSON *result, const job_order *order) {
     print_row("peak memory", format_bytes(json_number(result, "peak_memory_bytes")).text);
     for (size_t i = 0; i < order->output_count; i++)
         printf("wrote %s\n", order->outputs[i].name);
+    print_warnings(result);
+}
+
+void print_warnings(const cJSON *result) {
+    const cJSON *item;
     fflush(stdout);
     cJSON_ArrayForEach (item, json_get(result, "warnings"))
         fprintf(stderr, "warning: %s\n", item->valuestring);

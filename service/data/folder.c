@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,20 +16,39 @@ static bool lock_folder(data_folder *data, problem *trouble) {
            refuse(trouble, PROBLEM_FAILED, "another meshmark is using the data folder %s", root);
 }
 
+path data_root(const char *given) {
+    const char *shared = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
+    if (given)
+        return path_of("%s", given);
+    if (shared && *shared == '/')
+        return path_of("%s/meshmark", shared);
+    return path_of("%s/.local/share/meshmark", home ? home : ".");
+}
+
+static bool make_root(const char *root, problem *trouble) {
+    if (!make_folders(folder_of(root).text, trouble))
+        return false;
+    mkdir(root, 0700); // people's models are private; a failure shows in the next step
+    return true;
+}
+
+store *data_open_store(const char *root, problem *trouble) {
+    if (!make_root(root, trouble))
+        return NULL;
+    store *db = store_open(path_of("%s/meshmark.db", root).text);
+    if (!db)
+        set_problem(trouble, PROBLEM_FAILED, "cannot open the store in %s: %s", root,
+                    store_error());
+    return db;
+}
+
 bool data_open(data_folder *data, const char *root, problem *trouble) {
     static const char *const parts[] = {"files", "artifacts", "incoming"};
     *data = (data_folder){
         .root = path_of("%s", root), .lock_file = -1, .content_lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!make_folders(folder_of(root).text, trouble))
+    if (!make_root(root, trouble) || !lock_folder(data, trouble) ||
+        !(data->db = data_open_store(root, trouble)))
         return false;
-    mkdir(root, 0700); // people's models are private; a failure shows in the next step
-    if (!lock_folder(data, trouble))
-        return false;
-
-    data->db = store_open(path_of("%s/meshmark.db", root).text);
-    if (!data->db)
-        return refuse(trouble, PROBLEM_FAILED, "cannot open the store in %s: %s", root,
-                      store_error());
     for (size_t i = 0; i < COUNT(parts); i++)
         if (!make_folders(path_of("%s/%s", root, parts[i]).text, trouble))
             return false;

@@ -18,6 +18,10 @@ typedef struct data_folder {
     pthread_mutex_t content_lock; // keeps a file's row and its content in step
 } data_folder;
 
+// The folder that was given, or else the user's own.
+path data_root(const char *given);
+// Only the store, which a service may have open too.
+store *data_open_store(const char *root, problem *trouble);
 // Refuses a folder that another service has open.
 bool data_open(data_folder *data, const char *root, problem *trouble);
 void data_close(data_folder *data);

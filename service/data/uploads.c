@@ -1,7 +1,6 @@
 #include "data/uploads.h"
 
 #include "base/json.h"
-#include "base/text.h"
 
 #include <nettle/base16.h>
 #include <unistd.h>
@@ -19,12 +18,31 @@ bool upload_append(upload *incoming, const char *bytes, size_t count, problem *t
            refuse_errno(trouble, "store", "the upload");
 }
 
-cJSON *upload_finish(upload *incoming, data_folder *data, const char *name, problem *trouble) {
+static phrase hex_digest(struct sha256_ctx *hash) {
     uint8_t digest[SHA256_DIGEST_SIZE];
-    sha256_digest(&incoming->hash, sizeof digest, digest);
+    sha256_digest(hash, sizeof digest, digest);
     phrase hex = {""};
     base16_encode_update(hex.text, sizeof digest, digest);
+    return hex;
+}
 
+bool hash_file(const char *file, phrase *hex, problem *trouble) {
+    FILE *in = open_input(file, trouble);
+    if (!in)
+        return false;
+    struct sha256_ctx hash;
+    uint8_t piece[1 << 16];
+    sha256_init(&hash);
+    for (size_t length; (length = fread(piece, 1, sizeof piece, in)) > 0;)
+        sha256_update(&hash, length, piece);
+    *hex = hex_digest(&hash);
+    bool is_whole = !ferror(in) || refuse_errno(trouble, "read", file);
+    fclose(in);
+    return is_whole;
+}
+
+cJSON *upload_finish(upload *incoming, data_folder *data, const char *name, problem *trouble) {
+    phrase hex = hex_digest(&incoming->hash);
     cJSON *row = NULL;
     pthread_mutex_lock(&data->content_lock);
     if (draft_commit(&incoming->content, data_content_path(data, hex.text).text, true, trouble))

@@ -1,6 +1,7 @@
 // Uploaded files, stored once for each content.
 #pragma once
 
+#include "base/text.h"
 #include "data/folder.h"
 
 #include <nettle/sha2.h>
@@ -16,5 +17,8 @@ bool upload_begin(upload *incoming, const data_folder *data, problem *trouble);
 bool upload_append(upload *incoming, const char *bytes, size_t count, problem *trouble);
 // The content is synced and renamed before its row is committed. Returns the row.
 cJSON *upload_finish(upload *incoming, data_folder *data, const char *name, problem *trouble);
+
+// The hash that the file would be stored under.
+bool hash_file(const char *file, phrase *hex, problem *trouble);
 
 bool delete_upload(data_folder *data, int64_t id, problem *trouble);

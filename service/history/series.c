@@ -1,10 +1,16 @@
 #include "history/series.h"
 
+#include "base/build.h"
+#include "history/changes.h"
 #include "history/statistics.h"
+#include "jobs/result.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+
+// A list tells of changes within this many runs.
+enum { SUMMARY_POINTS = 100 };
 
 phrase default_machine_name(void) {
     struct utsname system;
@@ -60,39 +66,82 @@ static phrase series_name(const cJSON *row, const cJSON *params) {
     return name;
 }
 
-// A point's time is build + run: the work itself, without the reading and writing around it.
-static cJSON *work_samples(const cJSON *timings, double *median) {
-    const cJSON *builds = json_get(json_get(timings, "build"), "samples_s");
-    const cJSON *runs = json_get(json_get(timings, "run"), "samples_s");
-    double *sums = calloc((size_t)cJSON_GetArraySize(runs), sizeof *sums);
-    if (!sums)
-        return NULL;
-    int count = 0;
-    for (const cJSON *build = builds->child, *run = runs->child; build && run;
-         build = build->next, run = run->next)
-        sums[count++] = build->valuedouble + run->valuedouble;
-    cJSON *samples = cJSON_CreateDoubleArray(sums, count);
-    *median = sort_for_median(sums, (size_t)count);
-    free(sums);
+cJSON *work_samples(const cJSON *result) {
+    const cJSON *timings = json_get(result, "timings");
+    const cJSON *build = json_get(json_get(timings, "build"), "samples_s")->child;
+    const cJSON *run = json_get(json_get(timings, "run"), "samples_s")->child;
+    cJSON *samples = cJSON_CreateArray();
+    for (; build && run; build = build->next, run = run->next)
+        cJSON_AddItemToArray(samples, cJSON_CreateNumber(build->valuedouble + run->valuedouble));
     return samples;
 }
 
-bool record_result(store *db, const cJSON *row, const cJSON *result, bool disturbed) {
-    store_timing timing = {.digest = json_text(result, "digest"), .disturbed = disturbed};
+bool summarize_series(store *db, int64_t id) {
+    cJSON *points = store_brief_points(db, id, SUMMARY_POINTS);
+    if (!points)
+        return false;
+    cJSON *latest = cJSON_CreateObject(), *changes = find_changes(points),
+          *answers = find_answer_changes(points);
+    const cJSON *point = json_last(points), *change = json_last(changes);
+    json_add_copy(latest, "time", json_get(point, "time"));
+    json_add_copy(latest, "median_s", json_get(point, "median_s"));
+    json_add_copy(latest, "change", change);
+    json_add_copy(latest, "answer_change", json_last(answers));
+    char *text = json_print(latest);
+    bool regressed =
+        same_text(json_text(change, "direction"), "slower") || json_flag(point, "wrong");
+    bool done = store_summarize_series(db, id, text, regressed);
+    free(text);
+    cJSON_Delete(answers);
+    cJSON_Delete(changes);
+    cJSON_Delete(latest);
+    cJSON_Delete(points);
+    return done;
+}
+
+int64_t record_point(store *db, store_point *point, const cJSON *samples) {
+    char *text = json_print(samples);
+    point->samples = text;
+    point->median_s = median_of(samples);
+    int64_t series = transaction_begin(db) ? store_add_point(db, point) : 0;
+    point->samples = NULL;
+    free(text);
+    return transaction_end(db, series && summarize_series(db, series)) ? series : 0;
+}
+
+int64_t record_timing(store *db, const cJSON *row, const cJSON *result, const cJSON *samples,
+                      bool disturbed) {
     cJSON *params = work_params(kind_named(json_text(row, "kind")), json_get(result, "params"));
-    cJSON *samples = work_samples(json_get(result, "timings"), &timing.median_s);
+    cJSON *own_samples = work_samples(result);
     phrase name = series_name(row, params);
-    char *texts[] = {json_print(result), series_key(row, params), json_print(params),
-                     json_print(samples), json_print(json_get(result, "timings"))};
-    timing.name = name.text;
-    timing.key = texts[1];
-    timing.params = texts[2];
-    timing.samples = texts[3];
-    timing.timings = texts[4];
-    bool done = store_finish_job(db, parse_id(json_text(row, "id")), texts[0], &timing);
+    char *texts[] = {series_key(row, params), json_print(params),
+                     json_print(json_get(result, "timings"))};
+    store_point point = {.key = texts[0],
+                         .name = name.text,
+                         .kind = json_text(row, "kind"),
+                         .machine = json_text(row, "machine"),
+                         .params = texts[1],
+                         .label = json_text(row, "label") ? json_text(row, "label") : build_commit,
+                         .job = parse_id(json_text(row, "id")),
+                         .timings = texts[2],
+                         .digest = json_text(result, "digest"),
+                         .compiler = build_compiler,
+                         .isa = json_text(params, "isa"),
+                         .disturbed = disturbed,
+                         .wrong = result_is_wrong(result)};
+    int64_t series = record_point(db, &point, samples ? samples : own_samples);
     for (size_t i = 0; i < COUNT(texts); i++)
         free(texts[i]);
-    cJSON_Delete(samples);
+    cJSON_Delete(own_samples);
     cJSON_Delete(params);
-    return done;
+    return series;
+}
+
+bool record_result(store *db, const cJSON *row, const cJSON *result, bool disturbed) {
+    char *text = json_print(result);
+    int64_t series = transaction_begin(db) ? record_timing(db, row, result, NULL, disturbed) : 0;
+    bool done =
+        series && store_finish_job(db, parse_id(json_text(row, "id")), text, series, disturbed);
+    free(text);
+    return transaction_end(db, done);
 }

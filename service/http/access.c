@@ -57,7 +57,9 @@ static bool has_token(const request *call) {
         call, MHD_lookup_connection_value(call->connection, MHD_COOKIE_KIND, COOKIE_NAME));
 }
 
-bool check_access(request *call, const char *method, bool needs_token) {
+bool check_access(request *call, const char *method, audience allowed) {
+    bool needs_token =
+        allowed == FOR_OWNER || (allowed == FOR_READERS && !call->service->has_readers);
     const char *host = request_header(call, "Host"), *origin = request_header(call, "Origin");
     if (call->service->token && needs_token && !has_token(call))
         return refuse(&call->trouble, PROBLEM_UNAUTHORIZED,

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MAX_JSON_BYTES = 1 << 20,
+    MAX_JSON_BYTES = 8 << 20,
     MULTIPART_OVERHEAD = 1 << 16,
     DISTURBING_BYTES = 1 << 18, // hashing and writing this much shows in a short job's timing
 };

@@ -1,5 +1,7 @@
 #include "http/events.h"
 
+#include "base/waiting.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -57,8 +59,7 @@ static void *keep_time(void *argument) {
         hub->next_alarm = mmk_seconds() + heartbeat_seconds;
         for (const waiter *place = hub->waiters; place; place = place->next)
             hub->next_alarm = fmin(hub->next_alarm, place->deadline);
-        struct timespec alarm = {(time_t)hub->next_alarm, (long)(fmod(hub->next_alarm, 1) * 1e9)};
-        pthread_cond_clockwait(&hub->changed, &hub->lock, CLOCK_MONOTONIC, &alarm);
+        wait_until(&hub->changed, &hub->lock, hub->next_alarm);
     }
     pthread_mutex_unlock(&hub->lock);
     return NULL;
@@ -98,9 +99,10 @@ void hub_publish(void *user, const job_event *event) {
     phrase phase = event->phase ? phrase_of("\"%s\"", event->phase) : phrase_of("null");
     pthread_mutex_lock(&hub->lock);
     snprintf(hub->events[hub->published++ % HISTORY], EVENT_BYTES,
-             "data: {\"id\":\"%" PRId64
+             "data: {\"%s\":\"%" PRId64
              "\",\"state\":\"%.9s\",\"phase\":%.16s,\"progress\":%.3f}\n\n",
-             event->job, event->state, phase.text, event->progress);
+             event->job < 0 ? "sweep" : "id", imaxabs(event->job), event->state, phase.text,
+             event->progress);
     hub->endings += has_ended;
     resume_waiters(hub, -INFINITY, event, has_ended);
     pthread_mutex_unlock(&hub->lock);

@@ -41,10 +41,9 @@ static bool get_content(request *call) {
 }
 
 static bool delete_file(request *call) {
-    cJSON *file = find_file(call);
-    bool done = file && delete_upload(call->service->data, parse_id(call->id.text), &call->trouble);
-    cJSON_Delete(file);
-    return done && reply_nothing(call);
+    return exists(find_file(call)) &&
+           delete_upload(call->service->data, parse_id(call->id.text), &call->trouble) &&
+           reply_nothing(call);
 }
 
 const route file_routes[] = {

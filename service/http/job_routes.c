@@ -2,10 +2,6 @@
 
 #include <meshmark/mesh.h>
 
-#include <stdlib.h>
-
-static const double longest_wait = 3600;
-
 static cJSON *find_job(request *call) {
     cJSON *job = found(store_job(call->service->data->db, parse_id(call->id.text)), "job",
                        call->id.text, &call->trouble);
@@ -25,51 +21,18 @@ static bool list_jobs(request *call) {
     return reply_list(call, store_jobs, queue_add_progress);
 }
 
-// Answers with the job once it has ended, or when the time is up. Until then the connection is
-// suspended, and its route is called again each time that it is resumed.
-static bool reply_when_ended(request *call, double seconds) {
-    if (!call->waiting.connection)
-        call->waiting = (waiter){.connection = call->connection,
-                                 .job = parse_id(call->id.text),
-                                 .deadline = mmk_seconds() + seconds};
-    for (;;) {
-        uint64_t endings = hub_endings(call->service->hub);
-        cJSON *job = find_job(call);
-        bool has_ended = !job || json_get(job, "finished_at");
-        wait_outcome outcome =
-            has_ended ? WAIT_OVER : hub_wait(call->service->hub, &call->waiting, endings);
-        if (outcome == WAIT_OVER)
-            return reply_json(call, job);
-        cJSON_Delete(job);
-        if (outcome == WAIT_SUSPENDED)
-            return true;
-    }
-}
-
 static bool get_job(request *call) {
-    const char *text = request_query(call, "wait");
-    char *end = "";
-    double seconds = text ? strtod(text, &end) : 0;
-    if (*end || !(seconds >= 0))
-        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "wait must be a number of seconds");
-    return reply_when_ended(call, fmin(seconds, longest_wait));
-}
-
-static bool job_exists(request *call) {
-    cJSON *job = find_job(call);
-    bool exists = job;
-    cJSON_Delete(job);
-    return exists;
+    return reply_when_ended(call, find_job, parse_id(call->id.text), 0);
 }
 
 static bool cancel_job(request *call) {
-    return job_exists(call) &&
+    return exists(find_job(call)) &&
            queue_cancel(call->service->jobs, parse_id(call->id.text), &call->trouble) &&
-           reply_when_ended(call, 1);
+           reply_when_ended(call, find_job, parse_id(call->id.text), 1);
 }
 
 static bool delete_job(request *call) {
-    return job_exists(call) &&
+    return exists(find_job(call)) &&
            queue_delete(call->service->jobs, parse_id(call->id.text), &call->trouble) &&
            reply_nothing(call);
 }

@@ -17,15 +17,15 @@ static bool get_openapi(request *call) {
 }
 
 static bool list_kinds(request *call) {
-    cJSON *page = cJSON_CreateObject(), *items = cJSON_AddArrayToObject(page, "items");
+    cJSON *items = cJSON_CreateArray();
     for (size_t i = 0; kind_at(i); i++)
         cJSON_AddItemToArray(items, kind_describe(kind_at(i)));
-    cJSON_AddNullToObject(page, "next");
-    return reply_json(call, page);
+    return reply_items(call, items);
 }
 
 const route meta_routes[] = {
-    {"GET", "/health", get_health, "See that the service is up", 200, "Health", .is_public = true},
+    {"GET", "/health", get_health, "See that the service is up", 200, "Health",
+     .access = FOR_ANYBODY},
     {"GET", "/openapi.json", get_openapi, "This document", 200, "application/json"},
     {"GET", "/kinds", list_kinds, "List the kinds of job, with their parameters", 200, "KindList"},
     {"POST", "/session", sign_in, "Trade the token for a cookie, as the page does", 204},

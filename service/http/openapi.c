@@ -27,7 +27,7 @@ static void add_content(cJSON *parent, const char *what) {
 static cJSON *describe_route(const route *entry) {
     cJSON *operation = cJSON_CreateObject();
     cJSON_AddStringToObject(operation, "summary", entry->summary);
-    if (entry->is_public)
+    if (entry->access == FOR_ANYBODY)
         cJSON_AddArrayToObject(operation, "security");
 
     cJSON *parameters = cJSON_AddArrayToObject(operation, "parameters");

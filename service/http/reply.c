@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
+enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000, LONGEST_WAIT = 3600 };
 
 const char *const list_queries[] = {"cursor", "limit", NULL};
 
@@ -16,6 +16,22 @@ const char *request_header(const request *call, const char *name) {
 
 const char *request_query(const request *call, const char *name) {
     return MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+bool request_count(request *call, const char *name, int64_t least, int64_t most, int64_t *value) {
+    const char *text = request_query(call, name);
+    if (!text)
+        return true;
+    *value = parse_id(text);
+    return ((*value || same_text(text, "0")) && *value >= least && *value <= most) ||
+           refuse(&call->trouble, PROBLEM_BAD_INPUT, "%s must be from %lld to %lld", name,
+                  (long long)least, (long long)most);
+}
+
+bool exists(cJSON *row) {
+    bool is_there = row;
+    cJSON_Delete(row);
+    return is_there;
 }
 
 bool reply_with(request *call, struct MHD_Response *response, const char *media_type) {
@@ -82,28 +98,72 @@ void reply_problem(request *call) {
     cJSON_Delete(body);
 }
 
+bool reply_written(request *call, cJSON *subject, subject_writer *write, const char *media_type) {
+    char *text = NULL;
+    size_t length;
+    FILE *out = subject ? open_memstream(&text, &length) : NULL;
+    bool done = subject && (!out || write(call, subject, out));
+    if (out)
+        fclose(out);
+    cJSON_Delete(subject);
+    if (!done)
+        free(text);
+    return done && reply_text(call, text, media_type);
+}
+
+bool reply_when_ended(request *call, cJSON *(*find)(request *call), int64_t events,
+                      double seconds) {
+    const char *text = request_query(call, "wait");
+    char *end = "";
+    seconds = text ? strtod(text, &end) : seconds;
+    if (*end || !(seconds >= 0))
+        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "wait must be a number of seconds");
+    if (!call->waiting.connection)
+        call->waiting = (waiter){.connection = call->connection,
+                                 .job = events,
+                                 .deadline = mmk_seconds() + fmin(seconds, LONGEST_WAIT)};
+    for (;;) {
+        uint64_t endings = hub_endings(call->service->hub);
+        cJSON *row = find(call);
+        bool has_ended = !row || json_get(row, "finished_at");
+        wait_outcome outcome =
+            has_ended ? WAIT_OVER : hub_wait(call->service->hub, &call->waiting, endings);
+        if (outcome == WAIT_OVER)
+            return reply_json(call, row);
+        cJSON_Delete(row);
+        if (outcome == WAIT_SUSPENDED)
+            return true;
+    }
+}
+
+static bool reply_page(request *call, cJSON *items, const cJSON *next) {
+    cJSON *page = cJSON_CreateObject();
+    cJSON_AddItemToObject(page, "items", items);
+    json_add_copy(page, "next", next);
+    return reply_json(call, page);
+}
+
+bool reply_items(request *call, cJSON *items) {
+    return reply_page(call, items, NULL);
+}
+
 bool reply_list(request *call, list_fn *list, void (*complete)(queue *jobs, cJSON *item)) {
-    const char *cursor = request_query(call, "cursor"), *limit_text = request_query(call, "limit");
-    int64_t before = cursor && *cursor ? parse_id(cursor) : INT64_MAX;
-    int64_t limit = limit_text ? parse_id(limit_text) : DEFAULT_PAGE;
+    const char *cursor = request_query(call, "cursor");
+    int64_t before = cursor && *cursor ? parse_id(cursor) : INT64_MAX, limit = DEFAULT_PAGE;
     if (!before)
         return refuse(&call->trouble, PROBLEM_BAD_INPUT, "cursor must be a list's \"next\"");
-    if (limit < 1 || limit > LARGEST_PAGE)
-        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "limit must be from 1 to %d",
-                      LARGEST_PAGE);
+    if (!request_count(call, "limit", 1, LARGEST_PAGE, &limit))
+        return false;
 
     // One more than the page holds tells whether there is a next.
-    cJSON *items =
-        stored(list(call->service->data->db, (store_page){before, (int)limit + 1}), &call->trouble);
+    store_page page = {before, (int)limit + 1, request_query(call, "search"),
+                       same_text(request_query(call, "regressed"), "true")};
+    cJSON *items = stored(list(call->service->data->db, page), &call->trouble);
     if (!items)
         return false;
     bool has_more = cJSON_GetArraySize(items) > limit;
     cJSON_DeleteItemFromArray(items, (int)limit);
     for (cJSON *item = items->child; item && complete; item = item->next)
         complete(call->service->jobs, item);
-    cJSON *page = cJSON_CreateObject();
-    cJSON_AddItemToObject(page, "items", items);
-    json_add_copy(page, "next",
-                  has_more ? json_get(cJSON_GetArrayItem(items, (int)limit - 1), "id") : NULL);
-    return reply_json(call, page);
+    return reply_page(call, items, has_more ? json_get(json_last(items), "id") : NULL);
 }

@@ -4,14 +4,17 @@
 #include "base/json.h"
 #include "data/uploads.h"
 #include "http/events.h"
+#include "queue/sweeps.h"
 
 #define API_PREFIX "/api/v1"
 
 typedef struct service {
     data_folder *data;
     queue *jobs;
+    sweeper *sweeps;
     event_hub *hub;
     const char *token; // NULL if none is needed
+    bool has_readers;
     const char *machine;
     int cores;
     int64_t max_upload_bytes;
@@ -24,6 +27,9 @@ typedef bool route_fn(request *call);
 
 typedef enum body_kind { BODY_NONE, BODY_JSON, BODY_FILE } body_kind;
 
+// Who may ask, where the service has a token. Readers are anybody, if the owner has let them in.
+typedef enum audience { FOR_OWNER, FOR_READERS, FOR_ANYBODY } audience;
+
 // Drives dispatch and the OpenAPI document alike.
 typedef struct route {
     const char *method;
@@ -35,11 +41,11 @@ typedef struct route {
     body_kind body;
     const char *accepts;        // the schema of a JSON body
     const char *const *queries; // its parameters in schemas.json; ends with NULL
-    bool is_public;             // needs no token
+    audience access;
 } route;
 
 // Each list ends with an entry of zeros, and the list of lists with NULL.
-extern const route file_routes[], job_routes[], series_routes[], meta_routes[];
+extern const route file_routes[], job_routes[], series_routes[], sweep_routes[], meta_routes[];
 extern const route *const all_routes[];
 
 struct request {
@@ -60,6 +66,8 @@ struct request {
 
 const char *request_header(const request *call, const char *name);
 const char *request_query(const request *call, const char *name);
+// Reads a whole number from the query, and leaves *value as it is if there is none.
+bool request_count(request *call, const char *name, int64_t least, int64_t most, int64_t *value);
 // The parsed body; delete it.
 cJSON *request_json(request *call);
 
@@ -77,6 +85,18 @@ bool reply_nothing(request *call);
 // `name` is what a browser saves it as. Only pictures are shown in place.
 bool reply_file(request *call, const char *file, const char *name, bool is_picture);
 void reply_problem(request *call);
+bool reply_items(request *call, cJSON *items); // a list of one page
+
+typedef bool subject_writer(request *call, const cJSON *subject, FILE *out);
+bool reply_written(request *call, cJSON *subject, subject_writer *write, const char *media_type);
+
+// Answers with what `find` gives once that has ended, or after ?wait= seconds (`seconds` if there
+// is none). Until then the connection is suspended, and its route is called again each time that it
+// is resumed. `events` is its id as events have it.
+bool reply_when_ended(request *call, cJSON *(*find)(request *call), int64_t events, double seconds);
+
+// Whether a row was found; deletes it.
+bool exists(cJSON *row);
 
 extern const char *const list_queries[];
 // Answers with one page of a list, by `cursor` and `limit`. `complete`, if any, amends each item.
@@ -84,7 +104,7 @@ typedef cJSON *list_fn(store *db, store_page page);
 bool reply_list(request *call, list_fn *list, void (*complete)(queue *jobs, cJSON *item));
 
 // Access, in access.c.
-bool check_access(request *call, const char *method, bool needs_token);
+bool check_access(request *call, const char *method, audience allowed);
 bool is_loopback_name(const char *host);
 route_fn sign_in;
 

@@ -8,7 +8,8 @@
 
 enum { THREADS = 4, IDLE_SECONDS = 60, CONNECTION_BYTES = 256 << 10, MAX_CONNECTIONS = 1000 };
 
-const route *const all_routes[] = {meta_routes, file_routes, job_routes, series_routes, NULL};
+const route *const all_routes[] = {meta_routes,   file_routes,  job_routes,
+                                   series_routes, sweep_routes, NULL};
 
 static bool match_path(const char *pattern, const char *url, request *call) {
     while (*pattern) {
@@ -58,11 +59,11 @@ static bool begin(request *call, const char *method, const char *url) {
     if (same_text(method, "HEAD"))
         method = "GET"; // the library leaves out the body
     if (strncmp(url, API_PREFIX "/", strlen(API_PREFIX "/")) != 0)
-        return check_access(call, method, false) &&
+        return check_access(call, method, FOR_ANYBODY) &&
                (same_text(method, "GET") ? serve_page(call, url)
                                          : refuse_method(call, method, "GET"));
     phrase allowed = find_route(call, method, url + strlen(API_PREFIX));
-    if (!check_access(call, method, !call->route || !call->route->is_public))
+    if (!check_access(call, method, call->route ? call->route->access : FOR_OWNER))
         return false;
     if (call->route)
         return body_begin(call);

@@ -108,6 +108,7 @@ extern const param_spec common_params[];
 // Checks and completes the parameters. `threads` defaults to `cores`.
 cJSON *kind_resolve_params(const job_kind *kind, const cJSON *given, int cores,
                            param_spelling spelling, problem *trouble);
+const input_spec *kind_input(const job_kind *kind, const char *name); // NULL if it has none such
 // The format that the file's extension picks.
 const output_spec *kind_output(const job_kind *kind, const char *file, problem *trouble);
 // `text` starts with SAMPLE_PREFIX.

@@ -64,6 +64,13 @@ cJSON *kind_resolve_params(const job_kind *kind, const cJSON *given, int cores,
     return params;
 }
 
+const input_spec *kind_input(const job_kind *kind, const char *name) {
+    for (const input_spec *input = kind->inputs; input->name; input++)
+        if (same_text(input->name, name))
+            return input;
+    return NULL;
+}
+
 const output_spec *kind_output(const job_kind *kind, const char *file, problem *trouble) {
     phrase known = {""};
     for (const output_spec *output = kind->outputs; output->extension; output++) {

@@ -100,7 +100,7 @@ static bool is_valid(const param_spec *spec, const cJSON *value) {
     case PARAM_BOOLEAN:
         return cJSON_IsBool(value);
     case PARAM_TEXT:
-        return cJSON_IsString(value);
+        return spec->repeats ? cJSON_IsArray(value) : cJSON_IsString(value);
     case PARAM_CHOICE:
         for (size_t i = 0; param_choice(spec, i); i++)
             if (same_text(cJSON_GetStringValue(value), param_choice(spec, i)))

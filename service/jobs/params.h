@@ -31,6 +31,7 @@ typedef struct param_spec {
     const char *const *choices; // ends with NULL
     name_list_fn *listed;       // in place of `choices`, for those that the engine lists
     const char *replaces;       // giving this one withdraws that one's default
+    bool repeats;               // of a flag: it may be given again, and its value is a list
     bool advanced;              // folded away in the form; names a series only when changed
     bool untimed;               // does not affect the timed work, so it is no part of a series' key
 } param_spec;

@@ -1,5 +1,6 @@
 #include "queue/queue.h"
 
+#include "base/waiting.h"
 #include "history/series.h"
 #include "queue/request.h"
 
@@ -30,6 +31,8 @@ struct queue {
     char host[256];
     pthread_mutex_t lock;
     pthread_cond_t work_for[2]; // by lane: untimed, timed
+    pthread_cond_t job_ended;
+    int64_t last_allowed; // later jobs wait, for a sweep's sake
     int free_cores;
     bool stopping;
     bool clearing; // the next timed job must run alone, so nothing new starts
@@ -89,7 +92,8 @@ static cJSON *claim(queue *jobs, worker *self) {
     bool alone = json_flag(row, "alone");
     if (self->timed)
         jobs->clearing = false;
-    if (!id || !may_start(jobs, self, cores, alone) || !store_start_job(db, id, jobs->host)) {
+    if (!id || id > jobs->last_allowed || !may_start(jobs, self, cores, alone) ||
+        !store_start_job(db, id, jobs->host)) {
         cJSON_Delete(row);
         return NULL;
     }
@@ -191,8 +195,7 @@ static void *serve_lane(void *argument) {
         cJSON *row = claim(jobs, self);
         if (!row) {
             // The store may have failed, on a full disk say: look again in a while.
-            struct timespec later = {.tv_sec = time(NULL) + 5};
-            pthread_cond_timedwait(&jobs->work_for[self->timed], &jobs->lock, &later);
+            wait_until(&jobs->work_for[self->timed], &jobs->lock, mmk_seconds() + 5);
             continue;
         }
         pthread_mutex_unlock(&jobs->lock);
@@ -200,6 +203,7 @@ static void *serve_lane(void *argument) {
         cJSON_Delete(row);
         jobs->free_cores += self->cores;
         self->id = 0;
+        pthread_cond_signal(&jobs->job_ended);
         if (self->alone || jobs->clearing)
             wake_lanes(jobs);
     }
@@ -222,6 +226,8 @@ queue *queue_start(const queue_options *options, problem *trouble) {
     *jobs = (queue){.options = *options,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .work_for = {PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER},
+                    .job_ended = PTHREAD_COND_INITIALIZER,
+                    .last_allowed = INT64_MAX,
                     .free_cores = options->cores};
     gethostname(jobs->host, sizeof jobs->host - 1);
     pthread_mutex_lock(&jobs->lock);
@@ -323,5 +329,38 @@ void queue_disturb(queue *jobs) {
     pthread_mutex_lock(&jobs->lock);
     for (int i = 0; i < jobs->worker_count; i++)
         jobs->workers[i].disturbed = true;
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+static bool has_earlier_work(queue *jobs) {
+    bool has_work = false;
+    for (int i = 0; i < jobs->worker_count; i++)
+        has_work |= jobs->workers[i].id != 0;
+    for (int timed = 0; timed < 2 && !has_work; timed++) {
+        cJSON *row = store_next_job(jobs->options.data->db, timed);
+        has_work = cJSON_IsObject(row) && parse_id(json_text(row, "id")) <= jobs->last_allowed;
+        cJSON_Delete(row);
+    }
+    return has_work;
+}
+
+bool queue_take_machine(queue *jobs, const atomic_bool *cancelled) {
+    pthread_mutex_lock(&jobs->lock);
+    cJSON *newest = store_jobs(jobs->options.data->db, (store_page){INT64_MAX, 1});
+    jobs->last_allowed = parse_id(json_text(json_last(newest), "id"));
+    cJSON_Delete(newest);
+    while (!*cancelled && has_earlier_work(jobs))
+        wait_until(&jobs->job_ended, &jobs->lock, mmk_seconds() + 0.1);
+    pthread_mutex_unlock(&jobs->lock);
+    if (!*cancelled)
+        return true;
+    queue_release_machine(jobs);
+    return false;
+}
+
+void queue_release_machine(queue *jobs) {
+    pthread_mutex_lock(&jobs->lock);
+    jobs->last_allowed = INT64_MAX;
+    wake_lanes(jobs);
     pthread_mutex_unlock(&jobs->lock);
 }

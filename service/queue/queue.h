@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "data/folder.h"
 
+#include <stdatomic.h>
+
 typedef struct job_event {
-    int64_t job;
+    int64_t job; // or a sweep's id, negated
     const char *state;
     const char *phase; // NULL unless it is running
     double progress;
@@ -41,3 +43,8 @@ bool queue_delete(queue *jobs, int64_t id, problem *trouble);
 void queue_add_progress(queue *jobs, cJSON *row);
 // Tells of work outside the queue that is heavy enough to spoil the running jobs' timings.
 void queue_disturb(queue *jobs);
+
+// Waits until the jobs that are queued now have ended, and holds back later ones until the machine
+// is released. Gives up, and returns false, once `cancelled` is set.
+bool queue_take_machine(queue *jobs, const atomic_bool *cancelled);
+void queue_release_machine(queue *jobs);

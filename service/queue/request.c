@@ -89,10 +89,7 @@ static bool add_sources(const data_folder *data, const job_kind *kind, const cJS
                         cJSON *sources, problem *trouble) {
     const cJSON *value;
     cJSON_ArrayForEach (value, given) {
-        const input_spec *input = kind->inputs;
-        while (input->name && !same_text(input->name, value->string))
-            input++;
-        if (!input->name && !strchr(value->string, ':'))
+        if (!kind_input(kind, value->string) && !strchr(value->string, ':'))
             return refuse(trouble, PROBLEM_BAD_INPUT, "%s has no input called \"%.100s\"",
                           kind->name, value->string);
     }
@@ -153,43 +150,51 @@ static cJSON *resolve_params(const job_kind *kind, const cJSON *given, int cores
     return params;
 }
 
-static cJSON *store_request(const queue_options *service, const job_kind *kind,
-                            const cJSON *request, cJSON *const parts[3], problem *trouble) {
-    char *texts[3];
-    for (int i = 0; i < 3; i++)
-        texts[i] = json_print(parts[i]);
+cJSON *request_check(const queue_options *service, const cJSON *request, problem *trouble) {
+    const job_kind *kind = check_fields(request, trouble) ? find_kind(request, trouble) : NULL;
+    if (!kind)
+        return NULL;
     const char *machine = json_text(request, "machine");
-    store_new_job entry = {.kind = kind->name,
-                           .label = json_text(request, "label"),
-                           .machine = machine ? machine : service->machine,
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddStringToObject(row, "kind", kind->name);
+    cJSON_AddStringToObject(row, "machine", machine ? machine : service->machine);
+    json_add_copy(row, "label", json_get(request, "label"));
+    if (cJSON_AddItemToObject(
+            row, "params",
+            resolve_params(kind, json_get(request, "params"), service->cores, trouble)) &&
+        add_sources(service->data, kind, json_get(request, "inputs"),
+                    cJSON_AddObjectToObject(row, "sources"), trouble) &&
+        add_outputs(kind, json_get(request, "outputs"), cJSON_AddArrayToObject(row, "outputs"),
+                    trouble))
+        return row;
+    cJSON_Delete(row);
+    return NULL;
+}
+
+cJSON *request_enqueue(const queue_options *service, const cJSON *request, problem *trouble) {
+    cJSON *checked = request_check(service, request, trouble);
+    if (!checked)
+        return NULL;
+    char *texts[] = {json_print(json_get(checked, "params")),
+                     json_print(json_get(checked, "sources")),
+                     json_print(json_get(checked, "outputs"))};
+    store_new_job entry = {.kind = json_text(checked, "kind"),
+                           .label = json_text(checked, "label"),
+                           .machine = json_text(checked, "machine"),
                            .params = texts[0],
                            .sources = texts[1],
                            .outputs = texts[2],
-                           .timed = !kind->untimed_lane};
+                           .timed = !kind_named(json_text(checked, "kind"))->untimed_lane};
     cJSON *row = stored(store_add_job(service->data->db, &entry, service->max_queued), trouble);
-    for (int i = 0; i < 3; i++)
+    for (size_t i = 0; i < COUNT(texts); i++)
         free(texts[i]);
+    cJSON_Delete(checked);
     if (!cJSON_IsNull(row))
         return row;
     cJSON_Delete(row);
     set_problem(trouble, PROBLEM_BUSY, "the queue is full, with %d jobs (--max-queue)",
                 service->max_queued);
     return NULL;
-}
-
-cJSON *request_enqueue(const queue_options *service, const cJSON *request, problem *trouble) {
-    const job_kind *kind = check_fields(request, trouble) ? find_kind(request, trouble) : NULL;
-    if (!kind)
-        return NULL;
-    cJSON *parts[3] = {resolve_params(kind, json_get(request, "params"), service->cores, trouble),
-                       cJSON_CreateObject(), cJSON_CreateArray()};
-    bool valid = parts[0] &&
-                 add_sources(service->data, kind, json_get(request, "inputs"), parts[1], trouble) &&
-                 add_outputs(kind, json_get(request, "outputs"), parts[2], trouble);
-    cJSON *row = valid ? store_request(service, kind, request, parts, trouble) : NULL;
-    for (int i = 0; i < 3; i++)
-        cJSON_Delete(parts[i]);
-    return row;
 }
 
 static void add_artifact(stored_order *made, const path *folder, const char *name,
@@ -223,6 +228,8 @@ bool order_from_row(const queue_options *service, const cJSON *row, stored_order
         made->order.inputs[i].path = made->input_paths[i].text;
     }
 
+    if (!json_get(row, "id"))
+        return true;
     path folder = data_artifact_folder(service->data, parse_id(json_text(row, "id")));
     const cJSON *name;
     cJSON_ArrayForEach (name, json_get(row, "outputs")) {

@@ -172,7 +172,7 @@ test(
       "renamed.obj",
       triangle,
       { repeat: 3, verify: true },
-      { outputs: ["a.npy"] },
+      { outputs: ["a.npy"], label: "next" },
     );
     assert.equal(same.series, first.series);
     const others = [
@@ -190,7 +190,7 @@ test(
       points.map((point) => [point.label, point.job]),
       [
         [label, null],
-        [null, same.id],
+        ["next", same.id],
       ],
     );
     const { build, run } = first.result.timings;

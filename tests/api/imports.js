@@ -68,7 +68,7 @@ const meshXml = `<mesh><vertices>${corners.map(([x, y, z]) => `<vertex x="${x}" 
 <triangles>${faces.map(([a, b, c]) => `<triangle v1="${a}" v2="${b}" v3="${c}"/>`).join("")}</triangles></mesh>`;
 
 test("each format gives the mesh that was exported to it, whatever the file is called", () => {
-  const source = scratchFile("a.gltf", gltf([{ mesh: 0 }]));
+  const source = scratchFile("a.gltf", gltf([{ children: [1] }, { mesh: 0 }]));
   for (const [exporter, format] of [
     ["glb2", "glb"],
     ["collada", "dae"],

@@ -1,8 +1,9 @@
 // Timing meshmark and its peers. Each side's fastest repeat counts.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { result, scratchFile } from "../support/program.js";
+import { result, scratchFile, scratchFolder } from "../support/program.js";
 
 const figures = (value) => Number(value.toPrecision(3)).toLocaleString("en");
 export const ms = (seconds) => `${figures(seconds * 1e3)} ms`;
@@ -22,14 +23,17 @@ export function speedupVerdict(ratios, target) {
   return verdict(mean >= target && least >= 1, text);
 }
 
-// A job's result, with `seconds`: its fastest build + run.
-export function timeJob(repeat, ...words) {
-  const answer = result(...words, "--repeat", repeat);
-  const { build, run } = answer.timings;
-  return {
-    ...answer,
-    seconds: Math.min(...run.samples_s.map((time, i) => time + build.samples_s[i])),
-  };
+const data = scratchFolder();
+
+// Times a job as a sweep of one case, which also holds it to its reference. Gives the result of its
+// fastest sample, with `seconds`: the fastest build + run. The budget grows with `effort`.
+export function timeJob(effort, ...words) {
+  const settings = ["--budget", 2 + effort / 10, "--precision", 1, "--data", data];
+  let [timed] = result("bench", ...words, ...settings).cases;
+  if (timed.status === "cut_off")
+    [timed] = result("bench", ...words, "--budget", 120, "--precision", 100, "--data", data).cases;
+  assert.ok(timed.correct || timed.verify.approximate, `wrong answer: ${words.join(" ")}`);
+  return { ...timed.result, seconds: timed.fastest_s };
 }
 
 // The fastest of several calls, by the wall clock.
@@ -48,11 +52,19 @@ export const peerSource = (name) => fileURLToPath(new URL(`peers/${name}`, impor
 // `seconds`.
 export function runAdapter(command, ...words) {
   const output = execFileSync(command, words.map(String), { encoding: "utf8" });
-  const units = { ns: 1e-9, us: 1e-6, ms: 1e-3, s: 1 };
+  const { benchmarks } = JSON.parse(output);
   const fastest = {};
-  for (const row of JSON.parse(output).benchmarks) {
-    const seconds = row.real_time * units[row.time_unit];
-    if (!(fastest[row.run_name]?.seconds < seconds)) fastest[row.run_name] = { ...row, seconds };
+  for (const { name, samples_s } of result(
+    "record",
+    scratchFile("peer.json", output),
+    "--data",
+    data,
+  ).points) {
+    const seconds = Math.min(...samples_s);
+    fastest[name] = {
+      ...benchmarks.filter((row) => row.run_name === name)[samples_s.indexOf(seconds)],
+      seconds,
+    };
   }
   return fastest;
 }

@@ -30,6 +30,11 @@ export async function until(condition) {
   assert.fail(`timed out: ${condition}`);
 }
 
+const running = new Set();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+});
+
 class Service {
   constructor(child, url, data, token) {
     Object.assign(this, { child, url, data, api: `${url}api/v1` });
@@ -77,6 +82,7 @@ class Service {
   // A clean stop must end with status 0, which also catches what sanitizers find.
   async stop(signal = "SIGTERM") {
     if (this.child.exitCode === null && this.child.signalCode === null) {
+      this.child.ref();
       this.child.kill(signal);
       await once(this.child, "exit");
     }
@@ -91,6 +97,10 @@ export async function startService({ data = scratchFolder(), token, flags = [] }
     env: { ...process.env, MESHMARK_TOKEN: token ?? "" },
   });
   const [greeting] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
+  // A test that fails before it stops its service must neither hang nor leave it running.
+  child.stdout.unref();
+  child.unref();
+  running.add(child);
   return new Service(child, /http:\S+/.exec(greeting)[0], data, token);
 }
 

@@ -1,0 +1,121 @@
+// Where `meshmark bench` runs a sweep: in this process, or on a service.
+#include "cli/bench.h"
+
+#include "cli/client.h"
+#include "data/uploads.h"
+#include "history/series.h"
+
+#include <string.h>
+
+typedef struct local_host {
+    cJSON *hashes; // by path
+    phrase machine;
+    job_order limits;
+} local_host;
+
+static bool add_source(local_host *here, const input_spec *input, const char *text, cJSON *sources,
+                       problem *trouble) {
+    if (!text)
+        return input->optional ||
+               refuse(trouble, PROBLEM_BAD_INPUT, "the input <%s> is missing", input->name);
+    cJSON *source = cJSON_AddObjectToObject(sources, input->name);
+    cJSON_AddStringToObject(source, "id", text);
+    cJSON_AddStringToObject(source, "name", basename(text));
+    if (is_sample(text))
+        return check_sample(input, text, trouble);
+    phrase hash;
+    if (!json_get(here->hashes, text) && (!hash_file(text, &hash, trouble) ||
+                                          !cJSON_AddStringToObject(here->hashes, text, hash.text)))
+        return false;
+    json_add_copy(source, "sha256", json_get(here->hashes, text));
+    return true;
+}
+
+static cJSON *check_case(void *user, const cJSON *request, problem *trouble) {
+    local_host *here = user;
+    const job_kind *kind = kind_named(json_text(request, "kind"));
+    cJSON *row = cJSON_CreateObject(), *sources = cJSON_AddObjectToObject(row, "sources");
+    cJSON_AddStringToObject(row, "kind", kind->name);
+    cJSON_AddStringToObject(row, "machine",
+                            json_text(request, "machine") ? json_text(request, "machine")
+                                                          : here->machine.text);
+    json_add_copy(row, "label", json_get(request, "label"));
+    bool is_valid =
+        cJSON_AddItemToObject(row, "params",
+                              kind_resolve_params(kind, json_get(request, "params"),
+                                                  mmk_usable_cores(), SPELL_FLAG, trouble));
+    for (const input_spec *input = kind->inputs; is_valid && input->name; input++)
+        is_valid = add_source(here, input, json_text(json_get(request, "inputs"), input->name),
+                              sources, trouble);
+    if (is_valid)
+        return row;
+    cJSON_Delete(row);
+    return NULL;
+}
+
+static bool order_case(void *user, const cJSON *row, stored_order *made, problem *trouble) {
+    (void)trouble;
+    made->order = ((local_host *)user)->limits;
+    made->order.kind = kind_named(json_text(row, "kind"));
+    made->order.params = made->params = cJSON_Duplicate(json_get(row, "params"), true);
+    for (int i = 0; made->order.kind->inputs[i].name; i++) {
+        const cJSON *source = json_get(json_get(row, "sources"), made->order.kind->inputs[i].name);
+        const char *text = json_text(source, "id");
+        made->order.inputs[i] = (job_input){json_get(source, "sha256") ? text : NULL, text};
+    }
+    return true;
+}
+
+cJSON *sweep_here(const cJSON *request, const cJSON *settings, problem *trouble) {
+    local_host here = {
+        cJSON_CreateObject(), default_machine_name(), {.budget = budget_from_limits(settings)}};
+    sweep_host host = {.user = &here,
+                       .check = check_case,
+                       .order = order_case,
+                       .progress = show_progress,
+                       .db = data_open_store(data_root(json_text(settings, "data")).text, trouble)};
+    cJSON *report = host.db ? sweep_run(request, &host, trouble) : NULL;
+    store_close(host.db);
+    mmk_budget_destroy(here.limits.budget);
+    cJSON_Delete(here.hashes);
+    return report;
+}
+
+// Replaces a path by the id that its file gets.
+static bool upload_input(client *link, cJSON *value, problem *trouble) {
+    if (!cJSON_IsString(value) || is_sample(value->valuestring))
+        return true;
+    cJSON *file = client_upload(link, value->valuestring, trouble);
+    bool done = json_text(file, "id") && cJSON_SetValuestring(value, json_text(file, "id"));
+    cJSON_Delete(file);
+    return done;
+}
+
+static bool upload_inputs(client *link, cJSON *request, problem *trouble) {
+    for (const input_spec *input = kind_named(json_text(request, "kind"))->inputs; input->name;
+         input++) {
+        cJSON *value = json_get(json_get(request, "inputs"), input->name);
+        if (value && !upload_input(link, value, trouble))
+            return false;
+        cJSON_ArrayForEach (value, json_get(json_get(request, "vary"), input->name))
+            if (!upload_input(link, value, trouble))
+                return false;
+    }
+    return true;
+}
+
+cJSON *sweep_on_server(const cJSON *request, const cJSON *settings, problem *trouble) {
+    client *link =
+        client_open(json_text(settings, "server"), json_text(settings, "token"), trouble);
+    cJSON *body = cJSON_Duplicate(request, true), *row = NULL;
+    if (link && upload_inputs(link, body, trouble))
+        row = follow_to_end(link, "/sweeps", client_post(link, "/sweeps", body, trouble), trouble);
+    cJSON_Delete(body);
+    client_close(link);
+    if (!row || same_text(json_text(row, "state"), "done"))
+        return row;
+    set_problem(trouble, PROBLEM_FAILED, "%s",
+                json_text(row, "error") ? json_text(row, "error") : "cancelled");
+    cJSON_Delete(row);
+    return NULL;
+}

@@ -1,0 +1,249 @@
+// Cases are visited in turn, round after round, so that a drift in the machine's speed falls on all
+// alike. The first round warms up, checks each answer against the reference, and cuts off what is
+// hopeless. Each later visit gives one sample.
+#include "sweep/sweep.h"
+
+#include "history/series.h"
+#include "history/statistics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_SAMPLES = 6, MOST_SAMPLES = 64, MOST_REPEATS = 25 };
+static const double visit_seconds = 0.02; // a quick case repeats within a visit for about this long
+static const double cold_seconds = 0.25;  // below this, a visit's first repeat is only a warm-up
+
+typedef struct trial {
+    cJSON *entry; // in the report
+    cJSON *row;
+    cJSON *fastest; // the result of the visit with the fastest repeat
+    double fastest_seconds, visit_seconds;
+    double samples[MOST_SAMPLES], builds[MOST_SAMPLES], runs[MOST_SAMPLES];
+    int count;
+    bool is_warm, is_over;
+} trial;
+
+typedef struct sweep {
+    const sweep_host *host;
+    cJSON *report;
+    trial *trials;
+    int count;
+    double start, budget, precision, patience; // the last for one build and run
+    double work_started;                       // of the build in hand; 0 outside build and run
+    bool was_cut_off, was_stopped;
+} sweep;
+
+static bool watch(void *user, const char *phase, double fraction) {
+    (void)fraction;
+    sweep *state = user;
+    double now = mmk_seconds();
+    if (!same_text(phase, "build") && !same_text(phase, "run"))
+        state->work_started = 0;
+    else if (state->work_started == 0)
+        state->work_started = now;
+    else if (now - state->work_started > state->patience)
+        state->was_cut_off = true;
+    state->was_stopped |= !state->host->progress(state->host->user, "sweep",
+                                                 fmin((now - state->start) / state->budget, 1));
+    return !state->was_cut_off && !state->was_stopped;
+}
+
+static void end_trial(trial *one, const char *status, const char *error) {
+    one->is_over = true;
+    json_set(one->entry, "status", cJSON_CreateString(status));
+    cJSON_AddStringToObject(one->entry, "error", error);
+}
+
+static cJSON *run_once(sweep *state, trial *one, stored_order *made) {
+    int repeats = 1;
+    if (one->is_warm && one->fastest_seconds < cold_seconds)
+        repeats = 1 + (int)mmk_clamp(visit_seconds / one->fastest_seconds, 1, MOST_REPEATS);
+    json_set(made->params, "repeat", cJSON_CreateNumber(repeats));
+    json_set(made->params, "verify", cJSON_CreateBool(!one->is_warm));
+    made->order.progress = watch;
+    made->order.user = state;
+    state->work_started = 0;
+    state->was_cut_off = false;
+
+    runner *run = runner_create(&made->order);
+    cJSON *result = run ? runner_run(run) : NULL;
+    if (!result && state->was_cut_off && !one->is_warm)
+        end_trial(one, "cut_off", phrase_of("over %s", format_seconds(state->patience).text).text);
+    else if (!result && !state->was_cut_off && !state->was_stopped)
+        end_trial(one, "failed", run ? mmk_task_error(runner_task(run)) : "out of memory");
+    runner_destroy(run);
+    return result;
+}
+
+// The median of the warm repeats of one phase, or of build + run.
+static double warm_median(cJSON *samples) {
+    if (samples->child->next)
+        cJSON_DeleteItemFromArray(samples, 0);
+    double median = median_of(samples);
+    cJSON_Delete(samples);
+    return median;
+}
+
+static cJSON *phase_samples(const cJSON *result, const char *phase) {
+    return cJSON_Duplicate(json_get(json_get(json_get(result, "timings"), phase), "samples_s"),
+                           true);
+}
+
+// The warm-up's time stands only until there is a better one.
+static void add_sample(trial *one, cJSON *result) {
+    cJSON *repeats = work_samples(result);
+    double least = INFINITY;
+    for (const cJSON *repeat = repeats->child; repeat; repeat = repeat->next)
+        least = fmin(least, repeat->valuedouble);
+    one->samples[one->count] = warm_median(repeats);
+    one->builds[one->count] = warm_median(phase_samples(result, "build"));
+    one->runs[one->count] = warm_median(phase_samples(result, "run"));
+    one->count += one->is_warm;
+
+    if (!one->is_warm) {
+        json_add_copy(one->entry, "verify", json_get(result, "verify"));
+        json_set(one->entry, "correct",
+                 cJSON_CreateBool(json_flag(json_get(result, "verify"), "ok")));
+    } else if (!same_text(json_text(result, "digest"), json_text(one->fastest, "digest"))) {
+        json_set(one->entry, "correct", cJSON_CreateFalse());
+        json_set(one->entry, "error", cJSON_CreateString("its answer differs from run to run"));
+    }
+    if (one->is_warm && least >= one->fastest_seconds) {
+        cJSON_Delete(result);
+        return;
+    }
+    cJSON_Delete(one->fastest);
+    one->fastest = result;
+    one->fastest_seconds = least;
+    one->is_warm = true;
+}
+
+static void describe(const sweep *state, trial *one) {
+    size_t count = one->count ? (size_t)one->count : 1;
+    double interval[2];
+    trial sorted = *one;
+    double median = sort_for_median(sorted.samples, count);
+    median_interval(sorted.samples, count, interval);
+    bool is_settled =
+        count >= LEAST_SAMPLES && interval[1] - interval[0] <= 2 * state->precision * median;
+    one->is_over = is_settled || count == MOST_SAMPLES;
+
+    cJSON *entry = one->entry;
+    json_set(entry, "status", cJSON_CreateString("done"));
+    json_set(entry, "median_s", cJSON_CreateNumber(median));
+    json_set(entry, "interval_s", cJSON_CreateDoubleArray(interval, 2));
+    json_set(entry, "settled", cJSON_CreateBool(is_settled));
+    json_set(entry, "samples_s", cJSON_CreateDoubleArray(one->samples, (int)count));
+    json_set(entry, "fastest_s", cJSON_CreateNumber(one->fastest_seconds));
+    json_set(entry, "build_s", cJSON_CreateNumber(sort_for_median(sorted.builds, count)));
+    json_set(entry, "run_s", cJSON_CreateNumber(sort_for_median(sorted.runs, count)));
+    json_set(entry, "result", cJSON_Duplicate(one->fastest, true));
+}
+
+static void visit(sweep *state, trial *one) {
+    const sweep_host *host = state->host;
+    problem trouble;
+    stored_order made = {0};
+    if (host->take_machine && !host->take_machine(host->user)) {
+        state->was_stopped = true;
+        return;
+    }
+    double start = mmk_seconds();
+    cJSON *result = NULL;
+    if (host->order(host->user, one->row, &made, &trouble))
+        result = run_once(state, one, &made);
+    else
+        end_trial(one, "failed", trouble.detail);
+    cJSON_Delete(made.params);
+    one->visit_seconds = mmk_seconds() - start - json_number(json_get(result, "verify"), "seconds");
+    if (host->release_machine)
+        host->release_machine(host->user);
+    if (result) {
+        add_sample(one, result);
+        describe(state, one);
+    }
+}
+
+// Returns whether any case was visited. Time spent waiting for the machine is not the sweep's own.
+static bool run_round(sweep *state, double *spent) {
+    bool visited = false;
+    for (trial *one = state->trials; one < state->trials + state->count && !state->was_stopped;
+         one++) {
+        if (one->is_over || (one->is_warm && *spent + one->visit_seconds > state->budget))
+            continue;
+        state->start = mmk_seconds() - *spent;
+        visit(state, one);
+        *spent += one->visit_seconds;
+        visited = true;
+    }
+    sweep_judge(state->report);
+    if (state->host->publish)
+        state->host->publish(state->host->user, state->report);
+    return visited && !state->was_stopped;
+}
+
+static bool record_points(sweep *state) {
+    store *db = state->host->db;
+    bool done = transaction_begin(db);
+    for (trial *one = state->trials; done && one < state->trials + state->count; one++) {
+        if (!same_text(json_text(one->entry, "status"), "done"))
+            continue;
+        json_set(one->fastest, "verify", cJSON_Duplicate(json_get(one->entry, "verify"), true));
+        int64_t series =
+            record_timing(db, one->row, one->fastest, json_get(one->entry, "samples_s"), false);
+        cJSON_AddStringToObject(one->entry, "series", phrase_of("%lld", (long long)series).text);
+        done = series;
+    }
+    return transaction_end(db, done);
+}
+
+static cJSON *start_report(const cJSON *request, const cJSON *settings, cJSON *cases) {
+    const cJSON *first = json_get(cases->child, "row"), *source;
+    phrase title = phrase_of("%s", json_text(request, "kind"));
+    cJSON_ArrayForEach (source, json_get(first, "sources"))
+        if (!json_get(json_get(request, "vary"), source->string))
+            phrase_add(&title, " %s", basename(json_text(source, "name")));
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddStringToObject(
+        report, "title", json_text(settings, "title") ? json_text(settings, "title") : title.text);
+    json_add_copy(report, "kind", json_get(request, "kind"));
+    json_add_copy(report, "machine", json_get(first, "machine"));
+    cJSON_AddItemToObject(report, "cases", cases);
+    return report;
+}
+
+cJSON *sweep_run(const cJSON *request, const sweep_host *host, problem *trouble) {
+    cJSON *cases = sweep_cases(request, host, trouble);
+    if (!cases)
+        return NULL;
+    cJSON *settings = sweep_settings(request, trouble);
+    sweep state = {.host = host,
+                   .report = start_report(request, settings, cases),
+                   .count = cJSON_GetArraySize(cases),
+                   .budget = json_number(settings, "budget"),
+                   .precision = json_number(settings, "precision") / 100};
+    state.patience = state.budget / fmin(state.count, 10);
+    state.trials = calloc((size_t)state.count, sizeof *state.trials);
+    cJSON_Delete(settings);
+    trial *next = state.trials;
+    for (cJSON *entry = next ? cases->child : NULL; entry; entry = entry->next) {
+        *next++ = (trial){entry, cJSON_DetachItemFromObjectCaseSensitive(entry, "row")};
+        cJSON_AddStringToObject(entry, "status", "pending");
+    }
+
+    for (double spent = 0; state.trials && run_round(&state, &spent);) {
+    }
+    bool done = (state.trials || refuse_errno(trouble, "start", "the sweep")) &&
+                (!state.was_stopped || refuse(trouble, PROBLEM_FAILED, "cancelled")) &&
+                (record_points(&state) ||
+                 refuse(trouble, PROBLEM_FAILED, "the store failed: %s", store_error()));
+    while (next > state.trials) {
+        cJSON_Delete((--next)->row);
+        cJSON_Delete(next->fastest);
+    }
+    free(state.trials);
+    if (done)
+        return state.report;
+    cJSON_Delete(state.report);
+    return NULL;
+}
