@@ -176,6 +176,10 @@ store *store_open(const char *path) {
     return NULL;
 }
 
+bool store_snapshot(store *db, const char *path) {
+    return query_run(db, "VACUUM INTO ?", "s", path);
+}
+
 void store_close(store *db) {
     if (db)
         sqlite3_close(db->connection);

@@ -14,6 +14,8 @@ typedef struct store store;
 // Creates or migrates the database.
 store *store_open(const char *path);
 void store_close(store *db);
+// Writes a consistent copy, while others go on using the store.
+bool store_snapshot(store *db, const char *path);
 const char *store_error(void); // of this thread's last failure
 
 // What is done between these is stored whole or not at all, and other threads wait meanwhile. Every
@@ -41,10 +43,13 @@ cJSON *store_delete_file(store *db, int64_t id);
 
 // ---- Jobs
 
+typedef enum store_lane { LANE_UNTIMED, LANE_TIMED, LANE_REMOTE } store_lane;
+
 typedef struct store_new_job {
-    const char *kind, *label, *machine;
+    const char *kind, *label, *machine, *worker;
     const char *sources, *params, *outputs; // JSON
-    bool timed;
+    store_lane lane;
+    bool is_sample;
 } store_new_job;
 
 // Null if `max_queued` jobs are waiting already.
@@ -52,17 +57,36 @@ cJSON *store_add_job(store *db, const store_new_job *job, int max_queued);
 cJSON *store_job(store *db, int64_t id);
 cJSON *store_jobs(store *db, store_page page);
 // The oldest queued job of a lane, with `alone` too.
-cJSON *store_next_job(store *db, bool timed);
+cJSON *store_next_job(store *db, store_lane lane);
 bool store_start_job(store *db, int64_t id, const char *host);
-bool store_finish_job(store *db, int64_t id, const char *result, int64_t series, bool disturbed);
+// A `series` of 0 is none.
+bool store_finish_job(store *db, int64_t id, const char *result, int64_t series,
+                      const char *machine, bool disturbed);
 // `state` is "failed" or "cancelled". A job that has ended already stays as it is.
 bool store_end_job(store *db, int64_t id, const char *state, const char *error, bool bad_input);
 // For a job that was stopped through no fault of its own.
 bool store_requeue_job(store *db, int64_t id, bool alone);
-// After a crash: jobs that were running are queued to run alone, or fail if they keep doing this.
-bool store_recover_jobs(store *db);
+// At the start: jobs that were running here are queued to run alone, or fail if they keep doing
+// this. With no workers, jobs that waited for any will run here.
+bool store_recover_jobs(store *db, bool has_workers);
 // Null if the job is running.
 cJSON *store_delete_job(store *db, int64_t id);
+cJSON *store_job_counts(store *db); // `state` and `count`
+// Marks some of the jobs that ended more than `days` ago as having no artifacts, and gives their
+// ids.
+cJSON *store_expire_jobs(store *db, double days);
+
+// ---- Jobs on workers
+
+// Queued ones, each with its `on` and an `identity` that is new each time that it is queued.
+cJSON *store_jobs_to_offer(store *db, int64_t after, int limit);
+// Starts the job if it is queued and this worker may have it.
+bool store_lease_job(store *db, int64_t id, const char *instance, const char *worker);
+cJSON *store_leased_job(store *db, int64_t id,
+                        const char *instance); // null unless it has that lease
+cJSON *store_leased_jobs(store *db);           // `id` and `lease`
+// Queues it again; or fails it, if it `was_lost` too often. Gives its `state`.
+cJSON *store_take_back_job(store *db, int64_t id, bool was_lost);
 
 // ---- Series
 

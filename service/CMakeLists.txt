@@ -1,5 +1,7 @@
 pkg_check_modules(SERVICE_LIBS REQUIRED IMPORTED_TARGET libmicrohttpd nettle)
-pkg_check_modules(CURL REQUIRED libcurl) # for its header; see cli/client.c
+pkg_check_modules(CURL REQUIRED libcurl) # for its header; see base/library.h
+pkg_check_modules(NATS REQUIRED libnats) # likewise
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" nats_abi ${NATS_VERSION})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/import/[^/]*$")
@@ -17,8 +19,9 @@ add_custom_target(build_facts BYPRODUCTS ${build_facts}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 target_sources(meshmark PRIVATE ${build_facts})
 add_dependencies(meshmark page meshmark-import build_facts)
-target_include_directories(meshmark PRIVATE . ${CURL_INCLUDE_DIRS})
+target_include_directories(meshmark PRIVATE . ${CURL_INCLUDE_DIRS} ${NATS_INCLUDE_DIRS})
 target_compile_options(meshmark PRIVATE ${MESHMARK_WARNINGS})
-target_compile_definitions(meshmark PRIVATE MESHMARK_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(meshmark PRIVATE MESHMARK_VERSION="${PROJECT_VERSION}"
+                           NATS_LIBRARY="libnats.so.${nats_abi}")
 target_link_libraries(meshmark PRIVATE engine db PkgConfig::SERVICE_LIBS ${CMAKE_DL_LIBS})
 install(TARGETS meshmark)

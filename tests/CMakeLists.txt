@@ -20,7 +20,8 @@ file(GLOB program_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} a
 foreach(script IN LISTS program_tests)
   string(REGEX REPLACE "\\.js$" "" name ${script})
   add_test(NAME ${name} COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT MESHMARK_PROGRAM=$<TARGET_FILE:meshmark>)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "MESHMARK_PROGRAM=$<TARGET_FILE:meshmark>;MESHMARK_SANITIZE=${MESHMARK_SANITIZE}")
 endforeach()
 
 # The statistics belong to the service, but need none of the rest of it.
@@ -28,3 +29,7 @@ set(history ${PROJECT_SOURCE_DIR}/service/history)
 target_sources(test_steps PRIVATE ${history}/steps.c ${history}/statistics.c)
 target_include_directories(test_steps PRIVATE ${PROJECT_SOURCE_DIR}/service)
 target_link_libraries(test_steps PRIVATE db)
+
+# Built here so that lint knows its flags; api/install builds it as a user would.
+add_library(example OBJECT ${PROJECT_SOURCE_DIR}/examples/count_voxels.c)
+target_link_libraries(example PRIVATE engine)

@@ -25,8 +25,12 @@ CREATE TABLE jobs (
     params      TEXT NOT NULL, -- JSON
     outputs     TEXT NOT NULL, -- JSON
     label       TEXT,
-    machine     TEXT NOT NULL,
-    timed       INTEGER NOT NULL, -- 0 for the lane of inspections and thumbnails
+    machine     TEXT,             -- NULL until a worker has run it, unless the user named one
+    lane        INTEGER NOT NULL, -- a store_lane
+    worker      TEXT,             -- the one that it is pinned to
+    lease       TEXT,             -- the worker's process that has it
+    is_sample   INTEGER NOT NULL DEFAULT 0, -- of a sweep, which keeps its timing itself
+    expired     INTEGER NOT NULL DEFAULT 0, -- whether its artifacts are gone
     alone       INTEGER NOT NULL DEFAULT 0, -- whether nothing may run beside it
     attempts    INTEGER NOT NULL DEFAULT 0,
     state       TEXT NOT NULL DEFAULT 'queued'
@@ -41,7 +45,8 @@ CREATE TABLE jobs (
     started_at  TEXT,
     finished_at TEXT
 ) STRICT;
-CREATE INDEX jobs_by_state ON jobs (state, timed, id);
+CREATE INDEX jobs_by_state ON jobs (state, lane, id);
+CREATE INDEX jobs_with_artifacts ON jobs (finished_at) WHERE state = 'done' AND NOT expired;
 
 -- A point copies what it needs from its job, which it outlives.
 CREATE TABLE points (

@@ -35,6 +35,10 @@ mmk_budget *mmk_budget_create(size_t bytes) {
     return budget;
 }
 
+size_t mmk_budget_used(const mmk_budget *budget) {
+    return budget->used;
+}
+
 void mmk_budget_destroy(mmk_budget *budget) {
     free(budget);
 }

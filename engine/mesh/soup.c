@@ -6,9 +6,10 @@
 #include <stdio.h>
 
 bool mmk_check_triangle_count(mmk_task *task, size_t count) {
-    return count <= MMK_MAX_TRIANGLES ||
-           mmk_fail(task, MMK_BAD_INPUT, "the mesh is past the limit of %u triangles",
-                    MMK_MAX_TRIANGLES);
+    size_t limit = task->options.max_triangles;
+    limit = limit && limit < MMK_MAX_TRIANGLES ? limit : MMK_MAX_TRIANGLES;
+    return count <= limit ||
+           mmk_fail(task, MMK_BAD_INPUT, "the mesh is past the limit of %zu triangles", limit);
 }
 
 bool mmk_soup_reserve_vertices(mmk_soup *soup, size_t count) {

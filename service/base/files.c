@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/text.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +11,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,12 +56,15 @@ char *read_text_file(const char *file, problem *trouble) {
 
 bool draft_open(draft *pending, const char *folder, const char *shown, problem *trouble) {
     // mkstemp() would ignore the user's umask.
-    unsigned long long unique = 0;
-    if (getrandom(&unique, sizeof unique, 0) < 0)
-        return refuse_errno(trouble, "name a draft of", shown);
-    pending->temporary = path_of("%s/.meshmark-%016llx.part", folder, unique);
+    pending->temporary = path_of("%s/.meshmark-%s.part", folder, random_hex().text);
     pending->file = fopen(pending->temporary.text, "wbxe");
     return pending->file || refuse_errno(trouble, "write", shown);
+}
+
+void draft_sync(draft *pending) {
+    if (fflush(pending->file) == 0)
+        sync_file_range(fileno(pending->file), 0, 0,
+                        SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
 }
 
 bool draft_commit(draft *pending, const char *name, bool durable, problem *trouble) {
@@ -72,7 +76,7 @@ bool draft_commit(draft *pending, const char *name, bool durable, problem *troub
         unlink(pending->temporary.text);
         return false;
     }
-    return !durable || sync_folder(folder_of(name).text, trouble);
+    return !durable || sync_path(folder_of(name).text, trouble);
 }
 
 void draft_discard(draft *pending) {
@@ -103,10 +107,23 @@ bool make_folders(const char *folder, problem *trouble) {
             refuse_errno(trouble, "make the folder", folder));
 }
 
-bool sync_folder(const char *folder, problem *trouble) {
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+bool make_private_folder(const char *folder, problem *trouble) {
+    return make_folders(folder_of(folder).text, trouble) &&
+           (mkdir(folder, 0700) == 0 || errno == EEXIST ||
+            refuse_errno(trouble, "make the folder", folder));
+}
+
+path user_folder(const char *variable, const char *fallback) {
+    const char *shared = getenv(variable), *home = getenv("HOME");
+    if (shared && *shared == '/')
+        return path_of("%s/meshmark", shared);
+    return path_of("%s/%s/meshmark", home ? home : ".", fallback);
+}
+
+bool sync_path(const char *name, problem *trouble) {
+    int descriptor = open(name, O_RDONLY | O_CLOEXEC);
     bool synced =
-        (descriptor >= 0 && fsync(descriptor) == 0) || refuse_errno(trouble, "sync", folder);
+        (descriptor >= 0 && fsync(descriptor) == 0) || refuse_errno(trouble, "sync", name);
     if (descriptor >= 0)
         close(descriptor);
     return synced;

@@ -27,6 +27,8 @@ typedef struct draft {
 
 // `shown` is what errors call the file.
 bool draft_open(draft *pending, const char *folder, const char *shown, problem *trouble);
+// Does the slow part of a durable commit beforehand; the commit reports any failure.
+void draft_sync(draft *pending);
 // Gives the file its name. If `durable`, both are on the disk when this returns.
 bool draft_commit(draft *pending, const char *name, bool durable, problem *trouble);
 // Does nothing to one that is committed.
@@ -36,5 +38,9 @@ void remove_drafts(const char *folder);
 
 // Makes the folder and those above it.
 bool make_folders(const char *folder, problem *trouble);
-bool sync_folder(const char *folder, problem *trouble);
+// The same, with the last one closed to other users.
+bool make_private_folder(const char *folder, problem *trouble);
+// Ours, under the folder that an XDG variable names, or else under `fallback` in the home folder.
+path user_folder(const char *variable, const char *fallback);
+bool sync_path(const char *name, problem *trouble);
 void remove_tree(const char *folder);

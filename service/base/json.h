@@ -22,6 +22,10 @@ static inline const char *json_text(const cJSON *object, const char *key) {
     return cJSON_GetStringValue(json_get(object, key));
 }
 
+static inline const char *json_text_or(const cJSON *object, const char *key, const char *fallback) {
+    return json_text(object, key) ? json_text(object, key) : fallback;
+}
+
 static inline double json_number(const cJSON *object, const char *key) {
     const cJSON *member = json_get(object, key);
     return member && cJSON_IsNumber(member) ? member->valuedouble : 0;
@@ -34,6 +38,13 @@ static inline bool json_flag(const cJSON *object, const char *key) {
 // NULL if the array is empty.
 static inline cJSON *json_last(const cJSON *array) {
     return array && array->child ? array->child->prev : NULL;
+}
+
+// Whether there was a value; deletes it.
+static inline bool exists(cJSON *value) {
+    bool is_there = value;
+    cJSON_Delete(value);
+    return is_there;
 }
 
 // The three numbers from `first` on, of a member that is an array of numbers.

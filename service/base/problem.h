@@ -17,6 +17,7 @@ typedef enum problem_kind {
     PROBLEM_TOO_LARGE = 413,
     PROBLEM_BUSY = 429,
     PROBLEM_FAILED = 500,
+    PROBLEM_UNAVAILABLE = 503,
     PROBLEM_DISK_FULL = 507,
 } problem_kind;
 

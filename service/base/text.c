@@ -50,6 +50,12 @@ phrase format_exact(double value) {
     }
 }
 
+phrase random_hex(void) {
+    unsigned long long bits[2];
+    arc4random_buf(bits, sizeof bits);
+    return phrase_of("%016llx%016llx", bits[0], bits[1]);
+}
+
 int64_t parse_id(const char *text) {
     size_t digits = text ? strspn(text, "0123456789") : 0;
     return digits > 0 && digits <= 18 && !text[digits] && *text != '0' ? strtoll(text, NULL, 10)

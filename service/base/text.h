@@ -17,6 +17,8 @@ phrase format_seconds(double seconds); // "1.25 ms"
 phrase format_bytes(double bytes);     // "41.0 MiB"
 phrase format_exact(double value);     // the shortest decimal that reads back the same
 
+phrase random_hex(void); // 128 bits that cannot be guessed
+
 static inline bool same_text(const char *a, const char *b) {
     return a && b && __builtin_strcmp(a, b) == 0;
 }

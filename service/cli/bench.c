@@ -37,7 +37,8 @@ static bool add_variation(const job_kind *kind, const char *text, cJSON *vary, p
     for (char *c = name.text; (c = strchr(c, '-'));)
         *c = '_';
     const param_spec *spec = param_find(KIND_PARAMS(kind), name.text);
-    if (!strchr(text, '=') || (!spec && !kind_input(kind, name.text)))
+    if (!strchr(text, '=') ||
+        (!spec && !kind_input(kind, name.text) && !same_text(name.text, "on")))
         return refuse(trouble, PROBLEM_BAD_INPUT,
                       "--vary takes NAME=A,B with a parameter or input of %s, not \"%s\"",
                       kind->name, text);

@@ -10,7 +10,7 @@
 typedef struct local_host {
     cJSON *hashes; // by path
     phrase machine;
-    job_order limits;
+    job_limits limits;
 } local_host;
 
 static bool add_source(local_host *here, const input_spec *input, const char *text, cJSON *sources,
@@ -28,12 +28,24 @@ static bool add_source(local_host *here, const input_spec *input, const char *te
                                           !cJSON_AddStringToObject(here->hashes, text, hash.text)))
         return false;
     json_add_copy(source, "sha256", json_get(here->hashes, text));
-    return true;
+
+    // The files that it names belong to the series' key too.
+    cJSON *names = list_links(input, &(job_input){text, text});
+    const cJSON *name = names->child;
+    while (name && add_source(here, &(input_spec){link_key(input, name->string).text},
+                              path_beside(text, name->string).text, sources, trouble))
+        name = name->next;
+    cJSON_Delete(names);
+    return !name;
 }
 
 static cJSON *check_case(void *user, const cJSON *request, problem *trouble) {
     local_host *here = user;
     const job_kind *kind = kind_named(json_text(request, "kind"));
+    if (json_get(request, "on")) {
+        set_problem(trouble, PROBLEM_BAD_INPUT, "workers belong to a service: give --server");
+        return NULL;
+    }
     cJSON *row = cJSON_CreateObject(), *sources = cJSON_AddObjectToObject(row, "sources");
     cJSON_AddStringToObject(row, "kind", kind->name);
     cJSON_AddStringToObject(row, "machine",
@@ -55,7 +67,7 @@ static cJSON *check_case(void *user, const cJSON *request, problem *trouble) {
 
 static bool order_case(void *user, const cJSON *row, stored_order *made, problem *trouble) {
     (void)trouble;
-    made->order = ((local_host *)user)->limits;
+    made->order.limits = ((local_host *)user)->limits;
     made->order.kind = kind_named(json_text(row, "kind"));
     made->order.params = made->params = cJSON_Duplicate(json_get(row, "params"), true);
     for (int i = 0; made->order.kind->inputs[i].name; i++) {
@@ -67,12 +79,14 @@ static bool order_case(void *user, const cJSON *row, stored_order *made, problem
 }
 
 cJSON *sweep_here(const cJSON *request, const cJSON *settings, problem *trouble) {
-    local_host here = {
-        cJSON_CreateObject(), default_machine_name(), {.budget = budget_from_limits(settings)}};
+    local_host here = {cJSON_CreateObject(),
+                       machine_of_folder(data_root(json_text(settings, "data")).text),
+                       limits_from_options(settings)};
     sweep_host host = {.user = &here,
                        .check = check_case,
                        .order = order_case,
                        .progress = show_progress,
+                       .max_cases = DEFAULT_MAX_CASES,
                        .db = data_open_store(data_root(json_text(settings, "data")).text, trouble)};
     cJSON *report = host.db ? sweep_run(request, &host, trouble) : NULL;
     store_close(host.db);
@@ -95,7 +109,11 @@ static bool upload_inputs(client *link, cJSON *request, problem *trouble) {
     for (const input_spec *input = kind_named(json_text(request, "kind"))->inputs; input->name;
          input++) {
         cJSON *value = json_get(json_get(request, "inputs"), input->name);
-        if (value && !upload_input(link, value, trouble))
+        const char *text = cJSON_GetStringValue(value);
+        if (text && !is_sample(text) &&
+            !(upload_links(link, input, &(job_input){text, text}, json_get(request, "inputs"),
+                           trouble) &&
+              upload_input(link, value, trouble)))
             return false;
         cJSON_ArrayForEach (value, json_get(json_get(request, "vary"), input->name))
             if (!upload_input(link, value, trouble))

@@ -36,6 +36,8 @@ int binvox_command(char **words);
 int bench_command(char **words);
 int compare_command(char **words);
 int record_command(char **words);
+int worker_command(char **words);
+int backup_command(char **words);
 
 // Runs a command that takes `count` positional arguments, and options that are also read from the
 // environment. `usage` is what follows "meshmark".
@@ -81,5 +83,8 @@ void print_result(const cJSON *result, const job_order *order);
 
 // Takes over `row`, which was just posted to `list`, and returns it as it ended. Ctrl-C cancels it.
 cJSON *follow_to_end(client *link, const char *list, cJSON *row, problem *trouble);
+// Uploads the files that an input names, and adds their ids to a request's inputs.
+bool upload_links(client *link, const input_spec *spec, const job_input *input, cJSON *inputs,
+                  problem *trouble);
 cJSON *run_on_server(const job_order *order, const cJSON *given, const cJSON *options,
                      problem *trouble);

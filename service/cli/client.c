@@ -1,56 +1,47 @@
-// libcurl is loaded only when it is needed: it brings some thirty libraries with it, which would
-// double the time that every command takes to start.
 #include "cli/client.h"
 
+#include "base/library.h"
 #include "base/text.h"
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #define CURL_FUNCTIONS(X)                                                                          \
-    X(easy_init)                                                                                   \
-    X(easy_cleanup)                                                                                \
-    X(easy_reset)                                                                                  \
-    X(easy_setopt)                                                                                 \
-    X(easy_perform)                                                                                \
-    X(easy_getinfo) X(easy_strerror) X(slist_append) X(slist_free_all)
+    X(curl_easy_init)                                                                              \
+    X(curl_easy_cleanup)                                                                           \
+    X(curl_easy_reset) X(curl_easy_setopt) X(curl_easy_perform) X(curl_easy_getinfo)               \
+        X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all)
 
 struct client {
-#define DECLARE(name) __typeof__(&curl_##name) name; /* NOLINT: a declarator */
-    CURL_FUNCTIONS(DECLARE)
+    CURL_FUNCTIONS(LIBRARY_POINTER)
     CURL *handle;
     const char *url;
     struct curl_slist *headers;
 };
 
-static bool load_curl(client *link) {
-    void *library = dlopen("libcurl.so.4", RTLD_NOW);
-#define LOAD(name) &&(*(void **)&link->name = dlsym(library, "curl_" #name))
-    return library CURL_FUNCTIONS(LOAD);
-}
-
 client *client_open(const char *url, const char *token, problem *trouble) {
     client *link = calloc(1, sizeof *link);
-    if (!link || !load_curl(link) || !(link->handle = link->easy_init())) {
+    if (!link || !LOAD_LIBRARY(link, "libcurl.so.4", CURL_FUNCTIONS) ||
+        !(link->handle = link->curl_easy_init())) {
         set_problem(trouble, PROBLEM_FAILED, "--server needs libcurl (Debian's libcurl4)");
         free(link);
         return NULL;
     }
     link->url = url;
     if (token)
-        link->headers = link->slist_append(NULL, path_of("Authorization: Bearer %s", token).text);
+        link->headers =
+            link->curl_slist_append(NULL, path_of("Authorization: Bearer %s", token).text);
     return link;
 }
 
 void client_close(client *link) {
     if (!link)
         return;
-    link->easy_cleanup(link->handle);
-    link->slist_free_all(link->headers);
+    link->curl_easy_cleanup(link->handle);
+    link->curl_slist_free_all(link->headers);
     free(link);
 }
 
@@ -58,19 +49,23 @@ void client_close(client *link) {
 static long perform(client *link, const char *route, FILE *out, problem *trouble) {
     int length = (int)strlen(link->url);
     length -= length > 0 && link->url[length - 1] == '/';
-    link->easy_setopt(link->handle, CURLOPT_URL,
-                      path_of("%.*s/api/v1%s", length, link->url, route).text);
-    link->easy_setopt(link->handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    link->easy_setopt(link->handle, CURLOPT_HTTPHEADER, link->headers);
-    link->easy_setopt(link->handle, CURLOPT_CONNECTTIMEOUT, 10L);
-    link->easy_setopt(link->handle, CURLOPT_WRITEDATA, out);
+    link->curl_easy_setopt(link->handle, CURLOPT_URL,
+                           path_of("%.*s/api/v1%s", length, link->url, route).text);
+    link->curl_easy_setopt(link->handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    link->curl_easy_setopt(link->handle, CURLOPT_HTTPHEADER, link->headers);
+    link->curl_easy_setopt(link->handle, CURLOPT_CONNECTTIMEOUT, 10L);
+    link->curl_easy_setopt(link->handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    link->curl_easy_setopt(link->handle, CURLOPT_LOW_SPEED_TIME, 120L);
+    link->curl_easy_setopt(link->handle, CURLOPT_NOSIGNAL, 1L);
+    link->curl_easy_setopt(link->handle, CURLOPT_WRITEDATA, out);
     long status = 0;
-    CURLcode outcome = link->easy_perform(link->handle);
+    CURLcode outcome = link->curl_easy_perform(link->handle);
     if (outcome == CURLE_OK)
-        link->easy_getinfo(link->handle, CURLINFO_RESPONSE_CODE, &status);
+        link->curl_easy_getinfo(link->handle, CURLINFO_RESPONSE_CODE, &status);
     else
-        set_problem(trouble, PROBLEM_FAILED, "%s: %s", link->url, link->easy_strerror(outcome));
-    link->easy_reset(link->handle);
+        set_problem(trouble, outcome == CURLE_WRITE_ERROR ? PROBLEM_FAILED : PROBLEM_UNAVAILABLE,
+                    "%s: %s", link->url, link->curl_easy_strerror(outcome));
+    link->curl_easy_reset(link->handle);
     return status;
 }
 
@@ -84,7 +79,9 @@ cJSON *client_get(client *link, const char *route, problem *trouble) {
     }
     long status = perform(link, route, out, trouble);
     fclose(out);
-    cJSON *answer = status ? json_parse(text, length, trouble) : NULL;
+    cJSON *answer = status == 204 ? cJSON_CreateNull()
+                    : status      ? json_parse(text, length, trouble)
+                                  : NULL;
     free(text);
     if (!status || (answer && status < 300))
         return answer;
@@ -99,7 +96,7 @@ cJSON *client_get(client *link, const char *route, problem *trouble) {
 
 cJSON *client_post(client *link, const char *route, const cJSON *body, problem *trouble) {
     char *text = body ? json_print(body) : NULL;
-    link->easy_setopt(link->handle, CURLOPT_COPYPOSTFIELDS, text ? text : "");
+    link->curl_easy_setopt(link->handle, CURLOPT_COPYPOSTFIELDS, text ? text : "");
     free(text);
     return client_get(link, route, trouble);
 }
@@ -110,21 +107,29 @@ cJSON *client_post_file(client *link, const char *route, const char *file, probl
     if (!in)
         return NULL;
     fstat(fileno(in), &status);
-    link->easy_setopt(link->handle, CURLOPT_POST, 1L);
-    link->easy_setopt(link->handle, CURLOPT_READDATA, in);
-    link->easy_setopt(link->handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)status.st_size);
+    link->curl_easy_setopt(link->handle, CURLOPT_POST, 1L);
+    link->curl_easy_setopt(link->handle, CURLOPT_READDATA, in);
+    link->curl_easy_setopt(link->handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)status.st_size);
     cJSON *answer = client_get(link, route, trouble);
     fclose(in);
     return answer;
 }
 
-void add_query(path *route, const char *name, const char *value) {
-    FILE *out = value ? fmemopen(route->text, sizeof route->text - 1, "a") : NULL;
+static void add_escaped(path *route, const char *lead, const char *text) {
+    FILE *out = text ? fmemopen(route->text, sizeof route->text - 1, "a") : NULL;
     if (!out)
         return;
-    fprintf(out, "%c%s=", strchr(route->text, '?') ? '&' : '?', name);
-    write_url_escaped(out, value);
+    fputs(lead, out);
+    write_url_escaped(out, text);
     fclose(out);
+}
+
+void add_segment(path *route, const char *segment) {
+    add_escaped(route, "", segment);
+}
+
+void add_query(path *route, const char *name, const char *value) {
+    add_escaped(route, phrase_of("%c%s=", strchr(route->text, '?') ? '&' : '?', name).text, value);
 }
 
 cJSON *client_upload(client *link, const char *file, problem *trouble) {

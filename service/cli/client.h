@@ -22,3 +22,4 @@ bool client_download(client *link, const char *route, FILE *out, problem *troubl
 
 // Adds name=value to a route, unless the value is NULL.
 void add_query(path *route, const char *name, const char *value);
+void add_segment(path *route, const char *segment);

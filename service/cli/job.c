@@ -13,6 +13,7 @@ const param_spec output_params[] = {
 static const param_spec server_params[] = {
     {"server", PARAM_TEXT, "Run the job on the service at this URL, which keeps its timing"},
     {"token", PARAM_TEXT, "That service's token"},
+    {"on", PARAM_TEXT, "The worker of that service to run it on"},
     {0},
 };
 
@@ -89,20 +90,6 @@ static bool set_outputs(job_order *order, const arguments *parsed, problem *trou
     return true;
 }
 
-static cJSON *run_here(const job_order *order, problem *trouble) {
-    runner *run = runner_create(order);
-    cJSON *result = run ? runner_run(run) : NULL;
-    if (!run)
-        set_system_problem(trouble, "start", "the job");
-    else if (!result)
-        set_problem(trouble,
-                    mmk_task_status(runner_task(run)) == MMK_BAD_INPUT ? PROBLEM_BAD_INPUT
-                                                                       : PROBLEM_FAILED,
-                    "%s", mmk_task_error(runner_task(run)));
-    runner_destroy(run);
-    return result;
-}
-
 static int finish(const cJSON *result, const job_order *order, bool as_json) {
     hide_progress();
     if (as_json)
@@ -129,7 +116,7 @@ static int carry_out(const job_order *order, const cJSON *given, const cJSON *op
         return complain(&(problem){PROBLEM_BAD_INPUT, "a folder, or --format, needs --output-dir"});
     problem trouble;
     cJSON *result =
-        is_remote ? run_on_server(order, given, settings, &trouble) : run_here(order, &trouble);
+        is_remote ? run_on_server(order, given, settings, &trouble) : run_order(order, &trouble);
     int status = result ? finish(result, order, json_flag(options, "json")) : complain(&trouble);
     cJSON_Delete(result);
     return status;
@@ -147,12 +134,11 @@ static int run_parsed(const job_kind *kind, arguments *parsed, const param_spec 
         (order.params = params =
              kind_resolve_params(kind, parsed->given, mmk_usable_cores(), SPELL_FLAG, &trouble)) &&
         set_inputs(&order, parsed, options, &trouble) && set_outputs(&order, parsed, &trouble);
-    order.budget = budget_from_limits(settings);
-    order.max_output_bytes = output_bytes_from_limits(settings);
+    order.limits = limits_from_options(settings);
     catch_interrupts();
     int status =
         is_valid ? carry_out(&order, parsed->given, options, settings) : complain(&trouble);
-    mmk_budget_destroy(order.budget);
+    mmk_budget_destroy(order.limits.budget);
     cJSON_Delete(params);
     cJSON_Delete(settings);
     cJSON_Delete(options);

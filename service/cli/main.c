@@ -11,6 +11,8 @@ static const struct {
     {"bench", "Time the methods on a mesh, a sweep or a named suite", bench_command},
     {"compare", "Compare the timings of two labels, as a gate for CI", compare_command},
     {"record", "Store timings from Google Benchmark's JSON", record_command},
+    {"worker", "Take jobs from a service, on this machine", worker_command},
+    {"backup", "Copy a data folder, even while its service runs", backup_command},
     {"binvox", "Voxelize with binvox's own flags", binvox_command},
 };
 

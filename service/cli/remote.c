@@ -16,8 +16,8 @@ static bool add_file(client *link, const char *key, const char *place, cJSON *in
     return json_get(inputs, key);
 }
 
-static bool add_links(client *link, const input_spec *spec, const job_input *input, cJSON *inputs,
-                      problem *trouble) {
+bool upload_links(client *link, const input_spec *spec, const job_input *input, cJSON *inputs,
+                  problem *trouble) {
     cJSON *names = list_links(spec, input);
     const cJSON *name = names->child;
     while (name && add_file(link, link_key(spec, name->string).text,
@@ -34,7 +34,7 @@ static bool add_inputs(client *link, const job_order *order, cJSON *inputs, prob
         if (!input->path && input->name)
             cJSON_AddStringToObject(inputs, spec->name, input->name);
         if (input->path && !(add_file(link, spec->name, input->path, inputs, trouble) &&
-                             add_links(link, spec, input, inputs, trouble)))
+                             upload_links(link, spec, input, inputs, trouble)))
             return false;
     }
     return true;
@@ -45,6 +45,7 @@ static cJSON *submit(client *link, const job_order *order, const cJSON *given, c
     cJSON *body = cJSON_CreateObject(), *outputs = cJSON_AddArrayToObject(body, "outputs");
     cJSON_AddStringToObject(body, "kind", order->kind->name);
     json_add_copy(body, "params", given);
+    json_add_copy(body, "on", json_get(options, "on"));
     json_add_copy(body, "label", json_get(options, "label"));
     json_add_copy(body, "machine", json_get(options, "machine"));
     for (size_t i = 0; i < order->output_count; i++)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,23 +18,11 @@ static bool lock_folder(data_folder *data, problem *trouble) {
 }
 
 path data_root(const char *given) {
-    const char *shared = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
-    if (given)
-        return path_of("%s", given);
-    if (shared && *shared == '/')
-        return path_of("%s/meshmark", shared);
-    return path_of("%s/.local/share/meshmark", home ? home : ".");
-}
-
-static bool make_root(const char *root, problem *trouble) {
-    if (!make_folders(folder_of(root).text, trouble))
-        return false;
-    mkdir(root, 0700); // people's models are private; a failure shows in the next step
-    return true;
+    return given ? path_of("%s", given) : user_folder("XDG_DATA_HOME", ".local/share");
 }
 
 store *data_open_store(const char *root, problem *trouble) {
-    if (!make_root(root, trouble))
+    if (!make_private_folder(root, trouble))
         return NULL;
     store *db = store_open(path_of("%s/meshmark.db", root).text);
     if (!db)
@@ -46,14 +35,33 @@ bool data_open(data_folder *data, const char *root, problem *trouble) {
     static const char *const parts[] = {"files", "artifacts", "incoming"};
     *data = (data_folder){
         .root = path_of("%s", root), .lock_file = -1, .content_lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!make_root(root, trouble) || !lock_folder(data, trouble) ||
+    if (!make_private_folder(root, trouble) || !lock_folder(data, trouble) ||
         !(data->db = data_open_store(root, trouble)))
         return false;
     for (size_t i = 0; i < COUNT(parts); i++)
         if (!make_folders(path_of("%s/%s", root, parts[i]).text, trouble))
             return false;
     remove_drafts(path_of("%s/incoming", root).text);
-    return sync_folder(root, trouble);
+    return sync_path(root, trouble);
+}
+
+phrase data_recall(const char *root, const char *name) {
+    char *text = read_text_file(path_of("%s/%s", root, name).text, &(problem){0});
+    phrase line = phrase_of("%.*s", text ? (int)strcspn(text, "\r\n") : 0, text ? text : "");
+    free(text);
+    return line;
+}
+
+bool data_remember(const char *root, const char *name, const char *line, problem *trouble) {
+    path file = path_of("%s/%s", root, name);
+    draft note;
+    if (same_text(data_recall(root, name).text, line))
+        return true;
+    if (!draft_open(&note, root, file.text, trouble))
+        return false;
+    fchmod(fileno(note.file), 0600);
+    fprintf(note.file, "%s\n", line);
+    return draft_commit(&note, file.text, true, trouble);
 }
 
 void data_close(data_folder *data) {
@@ -71,7 +79,8 @@ path data_artifact_folder(const data_folder *data, int64_t job) {
 }
 
 bool store_failed(problem *trouble) {
-    return refuse(trouble, PROBLEM_FAILED, "the store failed: %s", store_error());
+    return refuse(trouble, strstr(store_error(), "full") ? PROBLEM_DISK_FULL : PROBLEM_FAILED,
+                  "the store failed: %s", store_error());
 }
 
 cJSON *stored(cJSON *answer, problem *trouble) {

@@ -4,9 +4,12 @@
 //   files/SHA256          the content of uploads
 //   artifacts/JOB/NAME    what jobs wrote
 //   incoming/             uploads under way; emptied at each start
+//   token, machine        a line each, where the service has made or been given them
+//   requests.log
 #pragma once
 
 #include "base/files.h"
+#include "base/text.h"
 #include "db/store.h"
 
 #include <pthread.h>
@@ -25,6 +28,12 @@ store *data_open_store(const char *root, problem *trouble);
 // Refuses a folder that another service has open.
 bool data_open(data_folder *data, const char *root, problem *trouble);
 void data_close(data_folder *data);
+
+// A line that is kept in the folder under a name; empty if there is none.
+phrase data_recall(const char *root, const char *name);
+bool data_remember(const char *root, const char *name, const char *line, problem *trouble);
+
+bool data_back_up(const char *root, const char *target, problem *trouble);
 
 path data_content_path(const data_folder *data, const char *sha256);
 path data_artifact_folder(const data_folder *data, int64_t job);

@@ -1,6 +1,7 @@
 #include "history/series.h"
 
 #include "base/build.h"
+#include "data/folder.h"
 #include "history/changes.h"
 #include "history/statistics.h"
 #include "jobs/result.h"
@@ -25,6 +26,11 @@ phrase default_machine_name(void) {
         fclose(file);
     int cores = mmk_usable_cores();
     return phrase_of("%s, %d core%s", model, cores, cores == 1 ? "" : "s");
+}
+
+phrase machine_of_folder(const char *root) {
+    phrase kept = data_recall(root, "machine");
+    return *kept.text ? kept : default_machine_name();
 }
 
 // An advanced parameter counts only when it is changed, so that adding one splits no history.
@@ -139,9 +145,12 @@ int64_t record_timing(store *db, const cJSON *row, const cJSON *result, const cJ
 
 bool record_result(store *db, const cJSON *row, const cJSON *result, bool disturbed) {
     char *text = json_print(result);
-    int64_t series = transaction_begin(db) ? record_timing(db, row, result, NULL, disturbed) : 0;
-    bool done =
-        series && store_finish_job(db, parse_id(json_text(row, "id")), text, series, disturbed);
+    int64_t series = 0;
+    bool done = transaction_begin(db) &&
+                (json_flag(row, "is_sample") ||
+                 (series = record_timing(db, row, result, NULL, disturbed))) &&
+                store_finish_job(db, parse_id(json_text(row, "id")), text, series,
+                                 json_text(row, "machine"), disturbed);
     free(text);
     return transaction_end(db, done);
 }

@@ -11,11 +11,14 @@ enum {
 };
 
 static bool check_size(request *call, int64_t bytes, int64_t allowance) {
-    bool is_file = call->route->body == BODY_FILE;
-    int64_t limit = is_file ? call->service->max_upload_bytes : MAX_JSON_BYTES;
-    return bytes <= limit + allowance ||
+    const double limits[] = {MAX_JSON_BYTES, MAX_JSON_BYTES,
+                             (double)call->service->max_upload_bytes,
+                             call->service->limits.max_output_bytes};
+    static const char *const options[] = {"", "", " (--max-upload)", " (--max-output)"};
+    body_kind kind = call->route->body;
+    return (double)bytes <= limits[kind] + (double)allowance ||
            refuse(&call->trouble, PROBLEM_TOO_LARGE, "the body is larger than the limit of %s%s",
-                  format_bytes((double)limit).text, is_file ? " (--max-upload)" : "");
+                  format_bytes(limits[kind]).text, options[kind]);
 }
 
 static bool append_to_file(request *call, const char *bytes, size_t count) {
@@ -47,7 +50,7 @@ static bool bad_multipart(request *call) {
 bool body_begin(request *call) {
     const char *length = request_header(call, "Content-Length");
     const char *type = request_header(call, "Content-Type");
-    bool is_file = call->route->body == BODY_FILE;
+    bool is_file = call->route->body >= BODY_FILE;
     bool is_multipart = is_file && type && strncasecmp(type, "multipart/form-data", 19) == 0;
     if (length && !check_size(call, strtoll(length, NULL, 10), is_multipart * MULTIPART_OVERHEAD))
         return false;
@@ -60,7 +63,7 @@ bool body_begin(request *call) {
 bool body_append(request *call, const char *bytes, size_t count) {
     if (call->multipart)
         return MHD_post_process(call->multipart, bytes, count) == MHD_YES || bad_multipart(call);
-    if (call->route->body == BODY_FILE)
+    if (call->route->body >= BODY_FILE)
         return append_to_file(call, bytes, count);
     if (!check_size(call, (int64_t)(call->body_bytes + count), 0))
         return false;

@@ -47,8 +47,7 @@ static bool delete_file(request *call) {
 }
 
 const route file_routes[] = {
-    {"POST", "/files", add_file, "Upload a file", 201, "File", BODY_FILE,
-     .queries = (const char *const[]){"fileName", NULL}},
+    {"POST", "/files", add_file, "Upload a file", 201, "File", BODY_FILE, QUERIES("fileName")},
     {"GET", "/files", list_files, "List the files, newest first", 200, "FileList",
      .queries = list_queries},
     {"GET", "/files/{id}", get_file, "Describe a file", 200, "File"},

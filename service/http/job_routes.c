@@ -2,23 +2,31 @@
 
 #include <meshmark/mesh.h>
 
+static void add_progress(const service *shared, cJSON *row) {
+    queue_add_progress(shared->jobs, row);
+    if (shared->workers && json_get(row, "phase"))
+        fleet_add_progress(shared->workers, row);
+}
+
 static cJSON *find_job(request *call) {
-    cJSON *job = found(store_job(call->service->data->db, parse_id(call->id.text)), "job",
+    cJSON *row = found(store_job(call->service->data->db, parse_id(call->id.text)), "job",
                        call->id.text, &call->trouble);
-    if (job)
-        queue_add_progress(call->service->jobs, job);
-    return job;
+    if (row)
+        add_progress(call->service, row);
+    return row;
 }
 
 static bool submit_job(request *call) {
     cJSON *body = request_json(call);
-    cJSON *job = body ? queue_submit(call->service->jobs, body, &call->trouble) : NULL;
+    cJSON *row = body ? queue_submit(call->service->jobs, body, false, &call->trouble) : NULL;
+    if (row && call->service->workers)
+        fleet_wake(call->service->workers);
     cJSON_Delete(body);
-    return reply_json(call, job);
+    return reply_json(call, row);
 }
 
 static bool list_jobs(request *call) {
-    return reply_list(call, store_jobs, queue_add_progress);
+    return reply_list(call, store_jobs, add_progress);
 }
 
 static bool get_job(request *call) {
@@ -39,14 +47,14 @@ static bool delete_job(request *call) {
 
 // Only a name that the job lists is ever joined to a path.
 static bool get_artifact(request *call) {
-    cJSON *job = find_job(call), *artifact;
-    if (!job)
+    cJSON *row = find_job(call), *artifact;
+    if (!row)
         return false;
     const char *name = call->name.text;
     bool listed = false;
-    cJSON_ArrayForEach (artifact, json_get(job, "artifacts"))
+    cJSON_ArrayForEach (artifact, json_get(row, "artifacts"))
         listed |= same_text(artifact->valuestring, name);
-    cJSON_Delete(job);
+    cJSON_Delete(row);
     if (!listed)
         return refuse(&call->trouble, PROBLEM_NOT_FOUND, "job %s has no artifact \"%s\"",
                       call->id.text, name);
@@ -63,8 +71,7 @@ const route job_routes[] = {
     {"POST", "/jobs", submit_job, "Queue a job", 202, "JobState", BODY_JSON, "JobRequest"},
     {"GET", "/jobs", list_jobs, "List the jobs, newest first", 200, "JobList",
      .queries = list_queries},
-    {"GET", "/jobs/{id}", get_job, "Get a job, or wait for its end", 200, "Job",
-     .queries = (const char *const[]){"wait", NULL}},
+    {"GET", "/jobs/{id}", get_job, "Get a job, or wait for its end", 200, "Job", QUERIES("wait")},
     {"DELETE", "/jobs/{id}", delete_job, "Delete a job and its artifacts; its timing stays", 204},
     {"POST", "/jobs/{id}/cancel", cancel_job, "Cancel a queued or running job", 200, "Job"},
     {"GET", "/jobs/{id}/artifacts/{name}", get_artifact, "Download an output", 200,

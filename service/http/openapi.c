@@ -38,7 +38,7 @@ static cJSON *describe_route(const route *entry) {
     for (const char *const *query = entry->queries; query && *query; query++)
         cJSON_AddItemToArray(parameters, reference("parameters", *query));
 
-    if (entry->body == BODY_FILE)
+    if (entry->body >= BODY_FILE)
         cJSON_AddItemToObject(operation, "requestBody", reference("requestBodies", "File"));
     else if (entry->body == BODY_JSON)
         add_content(cJSON_AddObjectToObject(operation, "requestBody"), entry->accepts);

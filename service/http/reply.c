@@ -28,12 +28,6 @@ bool request_count(request *call, const char *name, int64_t least, int64_t most,
                   (long long)least, (long long)most);
 }
 
-bool exists(cJSON *row) {
-    bool is_there = row;
-    cJSON_Delete(row);
-    return is_there;
-}
-
 bool reply_with(request *call, struct MHD_Response *response, const char *media_type) {
     if (!response)
         return refuse(&call->trouble, PROBLEM_FAILED, "out of memory");
@@ -147,7 +141,8 @@ bool reply_items(request *call, cJSON *items) {
     return reply_page(call, items, NULL);
 }
 
-bool reply_list(request *call, list_fn *list, void (*complete)(queue *jobs, cJSON *item)) {
+bool reply_list(request *call, list_fn *list,
+                void (*complete)(const service *shared, cJSON *item)) {
     const char *cursor = request_query(call, "cursor");
     int64_t before = cursor && *cursor ? parse_id(cursor) : INT64_MAX, limit = DEFAULT_PAGE;
     if (!before)
@@ -164,6 +159,6 @@ bool reply_list(request *call, list_fn *list, void (*complete)(queue *jobs, cJSO
     bool has_more = cJSON_GetArraySize(items) > limit;
     cJSON_DeleteItemFromArray(items, (int)limit);
     for (cJSON *item = items->child; item && complete; item = item->next)
-        complete(call->service->jobs, item);
+        complete(call->service, item);
     return reply_page(call, items, has_more ? json_get(json_last(items), "id") : NULL);
 }

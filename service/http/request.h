@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "data/uploads.h"
 #include "http/events.h"
+#include "http/monitor.h"
 #include "queue/sweeps.h"
 
 #define API_PREFIX "/api/v1"
@@ -12,12 +13,16 @@ typedef struct service {
     data_folder *data;
     queue *jobs;
     sweeper *sweeps;
+    fleet *workers; // NULL without NATS
+    monitor *watch;
     event_hub *hub;
     const char *token; // NULL if none is needed
     bool has_readers;
     const char *machine;
     int cores;
     int64_t max_upload_bytes;
+    int max_connections, idle_seconds;
+    job_limits limits;
 } service;
 
 typedef struct request request;
@@ -25,7 +30,7 @@ typedef struct request request;
 // Answers with a reply_*() call and returns true, or sets the request's problem and returns false.
 typedef bool route_fn(request *call);
 
-typedef enum body_kind { BODY_NONE, BODY_JSON, BODY_FILE } body_kind;
+typedef enum body_kind { BODY_NONE, BODY_JSON, BODY_FILE, BODY_ARTIFACT } body_kind;
 
 // Who may ask, where the service has a token. Readers are anybody, if the owner has let them in.
 typedef enum audience { FOR_OWNER, FOR_READERS, FOR_ANYBODY } audience;
@@ -44,8 +49,14 @@ typedef struct route {
     audience access;
 } route;
 
+#define QUERIES(...)                                                                               \
+    .queries = (const char *const[]) {                                                             \
+        __VA_ARGS__, NULL                                                                          \
+    }
+
 // Each list ends with an entry of zeros, and the list of lists with NULL.
-extern const route file_routes[], job_routes[], series_routes[], sweep_routes[], meta_routes[];
+extern const route file_routes[], job_routes[], series_routes[], sweep_routes[], worker_routes[],
+    meta_routes[];
 extern const route *const all_routes[];
 
 struct request {
@@ -53,6 +64,7 @@ struct request {
     struct MHD_Connection *connection;
     const route *route;
     phrase id, name; // from the path
+    double started;
     problem trouble;
     struct MHD_Response *response;
     waiter waiting;
@@ -95,13 +107,10 @@ bool reply_written(request *call, cJSON *subject, subject_writer *write, const c
 // is resumed. `events` is its id as events have it.
 bool reply_when_ended(request *call, cJSON *(*find)(request *call), int64_t events, double seconds);
 
-// Whether a row was found; deletes it.
-bool exists(cJSON *row);
-
 extern const char *const list_queries[];
 // Answers with one page of a list, by `cursor` and `limit`. `complete`, if any, amends each item.
 typedef cJSON *list_fn(store *db, store_page page);
-bool reply_list(request *call, list_fn *list, void (*complete)(queue *jobs, cJSON *item));
+bool reply_list(request *call, list_fn *list, void (*complete)(const service *shared, cJSON *item));
 
 // Access, in access.c.
 bool check_access(request *call, const char *method, audience allowed);
@@ -111,4 +120,5 @@ route_fn sign_in;
 // The page's own files, in page.c.
 bool serve_page(request *call, const char *url);
 
+route_fn serve_metrics;
 cJSON *openapi_document(void);

@@ -142,11 +142,6 @@ static bool get_comparison(request *call) {
     return reply_json(call, compare_labels(call->service->data->db, base, fresh, &call->trouble));
 }
 
-#define QUERIES(...)                                                                               \
-    .queries = (const char *const[]) {                                                             \
-        __VA_ARGS__, NULL                                                                          \
-    }
-
 const route series_routes[] = {
     {"GET", "/series", list_series, "List the series of timings, newest first", 200, "SeriesList",
      QUERIES("cursor", "limit", "search", "regressed"), .access = FOR_READERS},

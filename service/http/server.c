@@ -6,10 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { THREADS = 4, IDLE_SECONDS = 60, CONNECTION_BYTES = 256 << 10, MAX_CONNECTIONS = 1000 };
+// Spare connections are accepted only to be told why they are not served.
+enum { THREADS = 4, CONNECTION_BYTES = 256 << 10, SPARE_CONNECTIONS = 256 };
 
-const route *const all_routes[] = {meta_routes,   file_routes,  job_routes,
-                                   series_routes, sweep_routes, NULL};
+const route *const all_routes[] = {meta_routes,  file_routes,   job_routes, series_routes,
+                                   sweep_routes, worker_routes, NULL};
 
 static bool match_path(const char *pattern, const char *url, request *call) {
     while (*pattern) {
@@ -58,6 +59,12 @@ static bool refuse_method(request *call, const char *method, const char *allowed
 static bool begin(request *call, const char *method, const char *url) {
     if (same_text(method, "HEAD"))
         method = "GET"; // the library leaves out the body
+    if (call->service->watch->connections > call->service->max_connections)
+        return refuse(&call->trouble, PROBLEM_UNAVAILABLE,
+                      "the service has its limit of %d connections (--max-connections)",
+                      call->service->max_connections);
+    if (same_text(url, "/metrics") && same_text(method, "GET"))
+        return check_access(call, method, FOR_READERS) && serve_metrics(call);
     if (strncmp(url, API_PREFIX "/", strlen(API_PREFIX "/")) != 0)
         return check_access(call, method, FOR_ANYBODY) &&
                (same_text(method, "GET") ? serve_page(call, url)
@@ -72,12 +79,15 @@ static bool begin(request *call, const char *method, const char *url) {
     return refuse(&call->trouble, PROBLEM_NOT_FOUND, "there is no route %.200s", url);
 }
 
-static enum MHD_Result send_response(request *call) {
+static enum MHD_Result send_response(request *call, const char *method, const char *url) {
     if (call->trouble.kind && !call->response)
         reply_problem(call);
     unsigned status = call->trouble.kind ? call->trouble.kind
                       : call->route      ? (unsigned)call->route->status
                                          : 200;
+    if (call->response && status == PROBLEM_UNAVAILABLE)
+        MHD_add_response_header(call->response, "Connection", "close");
+    monitor_note(call->service->watch, method, url, status, mmk_seconds() - call->started);
     return call->response ? MHD_queue_response(call->connection, status, call->response) : MHD_NO;
 }
 
@@ -99,9 +109,11 @@ static enum MHD_Result on_request(void *shared, struct MHD_Connection *connectio
         if (!call)
             return MHD_NO;
         call->service = shared;
+        call->started = mmk_seconds();
         call->connection = connection;
         bool accepted = begin(call, method, url);
-        return !accepted && should_refuse_at_once(call) ? send_response(call) : MHD_YES;
+        return !accepted && should_refuse_at_once(call) ? send_response(call, method, url)
+                                                        : MHD_YES;
     }
     bool is_pending = call->route && !call->trouble.kind;
     if (*count > 0) {
@@ -112,7 +124,7 @@ static enum MHD_Result on_request(void *shared, struct MHD_Connection *connectio
     }
     if (is_pending && body_end(call) && call->route->handle(call) && !call->response)
         return MHD_YES; // suspended
-    return send_response(call);
+    return send_response(call, method, url);
 }
 
 static void on_completed(void *shared, struct MHD_Connection *connection, void **state,
@@ -125,6 +137,13 @@ static void on_completed(void *shared, struct MHD_Connection *connection, void *
     if (call->response)
         MHD_destroy_response(call->response);
     free(call);
+}
+
+static void on_connection(void *shared, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode event) {
+    (void)connection, (void)state;
+    ((const service *)shared)->watch->connections +=
+        event == MHD_CONNECTION_NOTIFY_STARTED ? 1 : -1;
 }
 
 // The socket is ours to open, so that a failure can name its cause.
@@ -162,10 +181,11 @@ struct MHD_Daemon *server_start(const service *shared, const char *host, int *po
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, listener},
         {MHD_OPTION_THREAD_POOL_SIZE, THREADS},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
-        {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS},
+        {MHD_OPTION_CONNECTION_TIMEOUT, shared->idle_seconds},
+        {MHD_OPTION_CONNECTION_LIMIT, shared->max_connections + SPARE_CONNECTIONS},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, (void *)shared},
         {MHD_OPTION_END},
     };
     struct MHD_Daemon *daemon =

@@ -57,7 +57,7 @@ static bool start_child(child *helper, job *work, const job_input *source, const
          folder = folder_of(source->path);
     phrase memory = phrase_of("%zu", mmk_task_memory_limit(work->task));
     char *words[] = {program.text, (char *)format, memory.text,
-                     same_text(source->path, source->name) ? folder.text : NULL, NULL};
+                     source->path == source->name ? folder.text : NULL, NULL};
 
     // Through high numbers first, since the files may sit at the very numbers that they go to.
     const int given[] = {helper->mesh, helper->report, alive};

@@ -39,12 +39,12 @@ bool outputs_check_size(job *work, const job_order *order, draft *drafts) {
         const job_output *output = &order->outputs[i];
         bool is_sized = output->format && output->format->least_bytes;
         sizes[i] = is_sized ? (double)output->format->least_bytes(work) : 0;
-        if (sizes[i] > order->max_output_bytes)
+        if (sizes[i] > order->limits.max_output_bytes)
             return mmk_fail(work->task, MMK_BAD_INPUT,
                             "%s would be too large: at least %s, and the limit is %s "
                             "(--max-output). Choose a lower resolution or a more compact format",
                             output->name, format_bytes(sizes[i]).text,
-                            format_bytes(order->max_output_bytes).text);
+                            format_bytes(order->limits.max_output_bytes).text);
         if (fstatvfs(fileno(drafts[i].file), &disks[i]) != 0 || disks[i].f_blocks == 0)
             continue; // some file systems do not tell
 

@@ -14,16 +14,19 @@ const param_spec limit_params[] = {
      .min = 1, .max = 1e9, .unit = "MiB"},
     {"max_output", PARAM_INTEGER, "The size of an output file", "16384", .min = 1, .max = 1e9,
      .unit = "MiB"},
+    {"max_seconds", PARAM_NUMBER, "How long a job may run", "86400", .above_min = true,
+     .unit = "seconds"},
+    {"max_triangles", PARAM_INTEGER, "The triangles of a mesh", "200000000", .min = 1,
+     .max = MMK_MAX_TRIANGLES},
     {0},
 };
 
-mmk_budget *budget_from_limits(const cJSON *limits) {
-    double given = json_number(limits, "max_memory") * MEBIBYTE;
-    return mmk_budget_create(given > 0 ? (size_t)given : mmk_usable_memory() / 4 * 3);
-}
-
-double output_bytes_from_limits(const cJSON *limits) {
-    return json_number(limits, "max_output") * MEBIBYTE;
+job_limits limits_from_options(const cJSON *options) {
+    double memory = json_number(options, "max_memory") * MEBIBYTE;
+    return (job_limits){
+        mmk_budget_create(memory > 0 ? (size_t)memory : mmk_usable_memory() / 4 * 3),
+        json_number(options, "max_output") * MEBIBYTE, json_number(options, "max_seconds"),
+        (size_t)json_number(options, "max_triangles")};
 }
 
 typedef enum phase { LOAD, BUILD, RUN, WRITE, PHASE_COUNT } phase;
@@ -36,6 +39,7 @@ struct runner {
     int repeats;
     double *samples; // by phase, then by repeat
     cJSON *findings;
+    double deadline;
 
     const char *step; // what is being done, and the part of the progress that it stands for
     double step_start, step_share, progress;
@@ -43,6 +47,10 @@ struct runner {
 
 static bool report_progress(void *user, double fraction) {
     runner *run = user;
+    if (mmk_seconds() > run->deadline)
+        mmk_set_error(run->work.task, MMK_FAILED,
+                      "the job passed the limit of %g s (--max-seconds)",
+                      run->order.limits.max_seconds);
     run->progress = fmax(run->progress, fmin(run->step_start + fraction * run->step_share, 1));
     return !run->order.progress || run->order.progress(run->order.user, run->step, run->progress);
 }
@@ -181,6 +189,7 @@ runner *runner_create(const job_order *order) {
     if (!run)
         return NULL;
     run->order = *order;
+    run->deadline = mmk_seconds() + order->limits.max_seconds;
     job *work = &run->work;
     *work = (job){.params = cJSON_Duplicate(order->params, true),
                   .inputs = run->order.inputs,
@@ -192,7 +201,8 @@ runner *runner_create(const job_order *order) {
     run->samples = calloc((size_t)run->repeats * PHASE_COUNT, sizeof *run->samples);
     work->task = mmk_task_create(&(mmk_task_options){.threads = job_integer(work, "threads"),
                                                      .isa = choose_isa(work->params),
-                                                     .budget = order->budget,
+                                                     .budget = order->limits.budget,
+                                                     .max_triangles = order->limits.max_triangles,
                                                      .progress = report_progress,
                                                      .user = run});
     if (work->task && work->params && work->state && run->samples)
@@ -216,4 +226,18 @@ void runner_destroy(runner *run) {
     free(run->work.state);
     free(run->samples);
     free(run);
+}
+
+cJSON *run_order(const job_order *order, problem *trouble) {
+    runner *run = runner_create(order);
+    cJSON *result = run ? runner_run(run) : NULL;
+    if (!run)
+        set_system_problem(trouble, "start", "the job");
+    else if (!result)
+        set_problem(trouble,
+                    mmk_task_status(runner_task(run)) == MMK_BAD_INPUT ? PROBLEM_BAD_INPUT
+                                                                       : PROBLEM_FAILED,
+                    "%s", mmk_task_error(runner_task(run)));
+    runner_destroy(run);
+    return result;
 }

@@ -12,6 +12,17 @@ typedef struct job_output {
 // `fraction` is of the whole job, and never falls. Returning false cancels the job.
 typedef bool job_progress_fn(void *user, const char *phase, double fraction);
 
+// Limits that the command line, the service and workers all take. Destroy the budget afterwards.
+typedef struct job_limits {
+    mmk_budget *budget;
+    double max_output_bytes; // of each file
+    double max_seconds;
+    size_t max_triangles;
+} job_limits;
+
+extern const param_spec limit_params[];
+job_limits limits_from_options(const cJSON *options);
+
 // All that it points to must outlive the runner.
 typedef struct job_order {
     const job_kind *kind;
@@ -21,17 +32,14 @@ typedef struct job_order {
     job_output outputs[MAX_OUTPUTS + 1];
     size_t output_count;
 
-    mmk_budget *budget;
-    double max_output_bytes; // of each file
-    bool durable;            // outputs are on the disk before the job is done
+    job_limits limits;
+    bool durable; // outputs are on the disk before the job is done
     job_progress_fn *progress;
     void *user;
 } job_order;
 
-// Limits that the command line and the service both take.
-extern const param_spec limit_params[];
-mmk_budget *budget_from_limits(const cJSON *limits);
-double output_bytes_from_limits(const cJSON *limits);
+// Makes a runner, runs it and destroys it.
+cJSON *run_order(const job_order *order, problem *trouble);
 
 typedef struct runner runner;
 

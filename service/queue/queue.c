@@ -85,9 +85,13 @@ static void note_overlaps(queue *jobs, worker *self) {
 // Takes the oldest job of the worker's lane if it may start now.
 static cJSON *claim(queue *jobs, worker *self) {
     store *db = jobs->options.data->db;
-    cJSON *row = store_next_job(db, self->timed);
+    cJSON *row = store_next_job(db, self->timed ? LANE_TIMED : LANE_UNTIMED);
     int64_t id = parse_id(json_text(row, "id"));
-    int wanted = (int)json_number(json_get(row, "params"), "threads");
+    // One that was queued for a worker has neither of these yet.
+    const cJSON *threads = json_get(json_get(row, "params"), "threads");
+    int wanted = threads ? threads->valueint : jobs->options.cores;
+    if (id && !json_get(row, "machine"))
+        json_set(row, "machine", cJSON_CreateString(jobs->options.machine));
     int cores = !self->timed ? 0 : wanted < jobs->options.cores ? wanted : jobs->options.cores;
     bool alone = json_flag(row, "alone");
     if (self->timed)
@@ -151,9 +155,14 @@ static const char *settle(worker *self, const cJSON *row, const cJSON *result, m
         store_requeue_job(data->db, self->id, was_crowded_out))
         return "queued";
     const char *state = self->cancelled ? "cancelled" : "failed";
-    if (!store_end_job(data->db, self->id, state, self->cancelled ? NULL : error,
-                       status == MMK_BAD_INPUT))
-        fprintf(stderr, "meshmark: cannot record the end of a job: %s\n", store_error());
+    // On a full disk, wait for room; otherwise the job would seem to run for ever.
+    while (!store_end_job(data->db, self->id, state, self->cancelled ? NULL : error,
+                          status == MMK_BAD_INPUT) &&
+           !self->jobs->stopping) {
+        pthread_mutex_unlock(&self->jobs->lock);
+        sleep(1);
+        pthread_mutex_lock(&self->jobs->lock);
+    }
     return state;
 }
 
@@ -165,7 +174,8 @@ static void execute(worker *self, const cJSON *row) {
     runner *run = NULL;
     announce(jobs, (job_event){self->id, "running", "load", 0});
     self->last_event = mmk_seconds();
-    if (order_from_row(&jobs->options, row, &made, &trouble)) {
+    if (order_from_row(&jobs->options, row, data_artifact_folder(jobs->options.data, self->id).text,
+                       &made, &trouble)) {
         made.order.progress = on_progress;
         made.order.user = self;
         run = runner_create(&made.order);
@@ -187,11 +197,29 @@ static void execute(worker *self, const cJSON *row) {
     cJSON_Delete(made.params);
 }
 
+// Returns whether it found any. The lock is not held.
+static bool expire_artifacts(const queue_options *options) {
+    cJSON *rows = store_expire_jobs(options->data->db, options->artifact_days), *row;
+    cJSON_ArrayForEach (row, rows)
+        remove_tree(data_artifact_folder(options->data, parse_id(json_text(row, "id"))).text);
+    bool found_any = json_last(rows);
+    cJSON_Delete(rows);
+    return found_any;
+}
+
 static void *serve_lane(void *argument) {
     worker *self = argument;
     queue *jobs = self->jobs;
+    double next_expiry = 0;
     pthread_mutex_lock(&jobs->lock);
     while (!jobs->stopping) {
+        if (!self->timed && jobs->options.artifact_days > 0 &&
+            jobs->free_cores == jobs->options.cores && mmk_seconds() > next_expiry) {
+            pthread_mutex_unlock(&jobs->lock);
+            next_expiry = mmk_seconds() + (expire_artifacts(&jobs->options) ? 0 : 4);
+            pthread_mutex_lock(&jobs->lock);
+            continue;
+        }
         cJSON *row = claim(jobs, self);
         if (!row) {
             // The store may have failed, on a full disk say: look again in a while.
@@ -214,7 +242,7 @@ static void *serve_lane(void *argument) {
 // ---- What other threads ask
 
 queue *queue_start(const queue_options *options, problem *trouble) {
-    if (!store_recover_jobs(options->data->db)) {
+    if (!store_recover_jobs(options->data->db, options->has_workers)) {
         store_failed(trouble);
         return NULL;
     }
@@ -259,10 +287,10 @@ void queue_stop(queue *jobs) {
     free(jobs);
 }
 
-cJSON *queue_submit(queue *jobs, const cJSON *request, problem *trouble) {
+cJSON *queue_submit(queue *jobs, const cJSON *request, bool is_sample, problem *trouble) {
     // Under the lock, so that no worker tells of the job before we have.
     pthread_mutex_lock(&jobs->lock);
-    cJSON *row = request_enqueue(&jobs->options, request, trouble);
+    cJSON *row = request_enqueue(&jobs->options, request, is_sample, trouble);
     if (row) {
         announce(jobs, (job_event){parse_id(json_text(row, "id")), "queued"});
         pthread_cond_signal(&jobs->work_for[!kind_named(json_text(request, "kind"))->untimed_lane]);
@@ -288,8 +316,9 @@ bool queue_cancel(queue *jobs, int64_t id, problem *trouble) {
         busy->cancelled = true;
         if (busy->task)
             mmk_task_cancel(busy->task);
-    } else if (same_text(json_text(row, "state"), "queued") &&
+    } else if (cJSON_IsObject(row) && !json_get(row, "finished_at") && // queued, or on a worker
                (done = store_end_job(db, id, "cancelled", NULL, false))) {
+        remove_tree(data_artifact_folder(jobs->options.data, id).text);
         withdrawn(jobs, id);
     }
     pthread_mutex_unlock(&jobs->lock);
@@ -318,8 +347,8 @@ void queue_add_progress(queue *jobs, cJSON *row) {
     if (same_text(state, "running")) {
         pthread_mutex_lock(&jobs->lock);
         const worker *busy = worker_on(jobs, parse_id(json_text(row, "id")));
-        progress = busy ? busy->progress : 1;
-        cJSON_AddStringToObject(row, "phase", busy ? busy->phase : "write");
+        progress = busy ? busy->progress : 0;
+        cJSON_AddStringToObject(row, "phase", busy ? busy->phase : "load");
         pthread_mutex_unlock(&jobs->lock);
     }
     cJSON_AddNumberToObject(row, "progress", progress);
@@ -336,8 +365,8 @@ static bool has_earlier_work(queue *jobs) {
     bool has_work = false;
     for (int i = 0; i < jobs->worker_count; i++)
         has_work |= jobs->workers[i].id != 0;
-    for (int timed = 0; timed < 2 && !has_work; timed++) {
-        cJSON *row = store_next_job(jobs->options.data->db, timed);
+    for (store_lane lane = LANE_UNTIMED; lane <= LANE_TIMED && !has_work; lane++) {
+        cJSON *row = store_next_job(jobs->options.data->db, lane);
         has_work = cJSON_IsObject(row) && parse_id(json_text(row, "id")) <= jobs->last_allowed;
         cJSON_Delete(row);
     }

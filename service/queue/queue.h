@@ -7,8 +7,11 @@
 
 #include "base/text.h"
 #include "data/folder.h"
+#include "jobs/runner.h"
 
 #include <stdatomic.h>
+
+enum { MAX_WORKER_NAME = 64 };
 
 typedef struct job_event {
     int64_t job; // or a sweep's id, negated
@@ -20,10 +23,11 @@ typedef struct job_event {
 typedef struct queue_options {
     data_folder *data;
     int cores;
-    int max_queued;
-    mmk_budget *budget;
-    double max_output_bytes;
-    const char *machine; // for jobs that name none
+    int max_queued, max_cases;
+    job_limits limits;
+    double artifact_days; // 0 to keep them for ever
+    bool has_workers;     // timed jobs are then theirs
+    const char *machine;  // for jobs that name none
     void (*listener)(void *user, const job_event *event);
     void *user;
 } queue_options;
@@ -35,8 +39,8 @@ queue *queue_start(const queue_options *options, problem *trouble);
 void queue_stop(queue *jobs);
 
 // Checks a request and queues its job. Returns its id and state.
-cJSON *queue_submit(queue *jobs, const cJSON *request, problem *trouble);
-// A queued job ends at once, and a running one soon; any other stays as it is.
+cJSON *queue_submit(queue *jobs, const cJSON *request, bool is_sample, problem *trouble);
+// A job ends at once, or soon if it is running here; any other stays as it is.
 bool queue_cancel(queue *jobs, int64_t id, problem *trouble);
 bool queue_delete(queue *jobs, int64_t id, problem *trouble);
 // Adds `progress`, and `phase` if it is running, to a job's row.

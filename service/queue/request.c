@@ -13,6 +13,7 @@ static bool check_fields(const cJSON *request, problem *trouble) {
         {"kind", "text", cJSON_IsString},        {"inputs", "an object", cJSON_IsObject},
         {"params", "an object", cJSON_IsObject}, {"outputs", "a list of names", cJSON_IsArray},
         {"label", "text", cJSON_IsString},       {"machine", "text", cJSON_IsString},
+        {"on", "text", cJSON_IsString},
     };
     if (!cJSON_IsObject(request))
         return refuse(trouble, PROBLEM_BAD_INPUT, "the body must be a JSON object");
@@ -150,14 +151,22 @@ static cJSON *resolve_params(const job_kind *kind, const cJSON *given, int cores
     return params;
 }
 
+static bool check_worker(const queue_options *service, const char *name, problem *trouble) {
+    if (name && !service->has_workers)
+        return refuse(trouble, PROBLEM_BAD_INPUT,
+                      "on: this service has no workers; start it with --nats");
+    return !name || (*name && strlen(name) <= MAX_WORKER_NAME) ||
+           refuse(trouble, PROBLEM_BAD_INPUT, "on must be a worker's name");
+}
+
 cJSON *request_check(const queue_options *service, const cJSON *request, problem *trouble) {
     const job_kind *kind = check_fields(request, trouble) ? find_kind(request, trouble) : NULL;
-    if (!kind)
+    if (!kind || !check_worker(service, json_text(request, "on"), trouble))
         return NULL;
-    const char *machine = json_text(request, "machine");
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, "kind", kind->name);
-    cJSON_AddStringToObject(row, "machine", machine ? machine : service->machine);
+    json_add_copy(row, "machine", json_get(request, "machine"));
+    json_add_copy(row, "on", json_get(request, "on"));
     json_add_copy(row, "label", json_get(request, "label"));
     if (cJSON_AddItemToObject(
             row, "params",
@@ -171,20 +180,33 @@ cJSON *request_check(const queue_options *service, const cJSON *request, problem
     return NULL;
 }
 
-cJSON *request_enqueue(const queue_options *service, const cJSON *request, problem *trouble) {
+cJSON *request_enqueue(const queue_options *service, const cJSON *request, bool is_sample,
+                       problem *trouble) {
     cJSON *checked = request_check(service, request, trouble);
     if (!checked)
         return NULL;
+    store_lane lane = json_get(checked, "on")                                ? LANE_REMOTE
+                      : kind_named(json_text(checked, "kind"))->untimed_lane ? LANE_UNTIMED
+                      : service->has_workers                                 ? LANE_REMOTE
+                                                                             : LANE_TIMED;
+    if (lane == LANE_REMOTE) // the worker knows how many cores it has
+        json_set(json_get(checked, "params"), "threads",
+                 json_get(json_get(request, "params"), "threads")
+                     ? cJSON_Duplicate(json_get(json_get(request, "params"), "threads"), true)
+                     : cJSON_CreateNull());
     char *texts[] = {json_print(json_get(checked, "params")),
                      json_print(json_get(checked, "sources")),
                      json_print(json_get(checked, "outputs"))};
-    store_new_job entry = {.kind = json_text(checked, "kind"),
-                           .label = json_text(checked, "label"),
-                           .machine = json_text(checked, "machine"),
-                           .params = texts[0],
-                           .sources = texts[1],
-                           .outputs = texts[2],
-                           .timed = !kind_named(json_text(checked, "kind"))->untimed_lane};
+    store_new_job entry = {
+        .kind = json_text(checked, "kind"),
+        .label = json_text(checked, "label"),
+        .machine = json_text_or(checked, "machine", lane == LANE_REMOTE ? NULL : service->machine),
+        .params = texts[0],
+        .sources = texts[1],
+        .outputs = texts[2],
+        .worker = json_text(checked, "on"),
+        .lane = lane,
+        .is_sample = is_sample};
     cJSON *row = stored(store_add_job(service->data->db, &entry, service->max_queued), trouble);
     for (size_t i = 0; i < COUNT(texts); i++)
         free(texts[i]);
@@ -197,15 +219,15 @@ cJSON *request_enqueue(const queue_options *service, const cJSON *request, probl
     return NULL;
 }
 
-static void add_artifact(stored_order *made, const path *folder, const char *name,
+static void add_artifact(stored_order *made, const char *folder, const char *name,
                          const output_spec *format) {
     size_t index = made->order.output_count++;
-    made->output_paths[index] = path_of("%s/%s", folder->text, name);
+    made->output_paths[index] = path_of("%s/%s", folder, name);
     made->order.outputs[index] = (job_output){made->output_paths[index].text, name, format};
 }
 
-bool order_from_row(const queue_options *service, const cJSON *row, stored_order *made,
-                    problem *trouble) {
+bool order_from_row(const queue_options *service, const cJSON *row, const char *folder,
+                    stored_order *made, problem *trouble) {
     // The job may have been queued by an older release, or on more cores: check it again.
     const job_kind *kind = find_kind(row, trouble);
     made->params =
@@ -216,8 +238,7 @@ bool order_from_row(const queue_options *service, const cJSON *row, stored_order
         (job_order){.kind = kind,
                     .params = made->params,
                     .links = {json_get(row, "sources"), data_content_path(service->data, "")},
-                    .budget = service->budget,
-                    .max_output_bytes = service->max_output_bytes,
+                    .limits = service->limits,
                     .durable = true};
     for (int i = 0; kind->inputs[i].name; i++) {
         const cJSON *source = json_get(json_get(row, "sources"), kind->inputs[i].name);
@@ -228,17 +249,16 @@ bool order_from_row(const queue_options *service, const cJSON *row, stored_order
         made->order.inputs[i].path = made->input_paths[i].text;
     }
 
-    if (!json_get(row, "id"))
+    if (!folder || json_flag(row, "is_sample"))
         return true;
-    path folder = data_artifact_folder(service->data, parse_id(json_text(row, "id")));
     const cJSON *name;
     cJSON_ArrayForEach (name, json_get(row, "outputs")) {
         const output_spec *format = kind_output(kind, name->valuestring, trouble);
         if (!format)
             return false;
-        add_artifact(made, &folder, name->valuestring, format);
+        add_artifact(made, folder, name->valuestring, format);
     }
-    add_artifact(made, &folder, PREVIEW_NAME, NULL);
-    remove_drafts(folder.text);
-    return make_folders(folder.text, trouble) && sync_folder(folder_of(folder.text).text, trouble);
+    add_artifact(made, folder, PREVIEW_NAME, NULL);
+    remove_drafts(folder);
+    return make_folders(folder, trouble) && sync_path(folder_of(folder).text, trouble);
 }

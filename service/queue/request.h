@@ -7,9 +7,10 @@
 // Returns the row that the request's job would have.
 cJSON *request_check(const queue_options *service, const cJSON *request, problem *trouble);
 // Checks the request and stores its job.
-cJSON *request_enqueue(const queue_options *service, const cJSON *request, problem *trouble);
+cJSON *request_enqueue(const queue_options *service, const cJSON *request, bool is_sample,
+                       problem *trouble);
 
-// A row that is stored is given its outputs too, and a folder for them. The row must outlive the
-// order.
-bool order_from_row(const queue_options *service, const cJSON *row, stored_order *made,
-                    problem *trouble);
+// The outputs go into `folder`, which is made; there are none if it is NULL. The row must outlive
+// the order.
+bool order_from_row(const queue_options *service, const cJSON *row, const char *folder,
+                    stored_order *made, problem *trouble);

@@ -5,11 +5,13 @@
 #include "sweep/sweep.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { MOST_WAITING = 100 };
+enum { MOST_WAITING = 100, WORKER_PATIENCE = 5 /* seconds */ };
 
 struct sweeper {
     queue *jobs;
+    fleet *workers;
     queue_options options;
     sweep_host host;
     pthread_t thread;
@@ -27,11 +29,64 @@ static void announce(const sweeper *runs, int64_t id, const char *state, double 
 }
 
 static cJSON *check_case(void *user, const cJSON *request, problem *trouble) {
-    return request_check(&((sweeper *)user)->options, request, trouble);
+    const sweeper *runs = user;
+    cJSON *row = request_check(&runs->options, request, trouble);
+    if (json_get(row, "on")) // it is submitted anew for each visit
+        json_add_copy(row, "request", request);
+    else if (row && !json_get(row, "machine"))
+        json_set(row, "machine", cJSON_CreateString(runs->options.machine));
+    return row;
+}
+
+// Returns the job's row once it has ended; NULL if it is given up.
+static cJSON *await_sample(sweeper *runs, int64_t id, job_progress_fn *watch, void *watcher,
+                           problem *trouble) {
+    for (double last_seen = mmk_seconds();; usleep(10000)) {
+        cJSON *row = found(store_job(runs->options.data->db, id), "job", "of this sample", trouble);
+        if (!row || json_get(row, "finished_at"))
+            return row;
+        fleet_add_progress(runs->workers, row);
+        last_seen = fleet_has(runs->workers, json_text(row, "on")) ? mmk_seconds() : last_seen;
+        bool go_on =
+            watch(watcher, json_text(row, "phase"), 0) &&
+            (mmk_seconds() - last_seen < WORKER_PATIENCE ||
+             refuse(trouble, PROBLEM_FAILED, "there is no worker \"%s\"", json_text(row, "on")));
+        cJSON_Delete(row);
+        if (!go_on)
+            return NULL;
+    }
+}
+
+static cJSON *run_remotely(void *user, cJSON *row, job_progress_fn *watch, void *watcher,
+                           problem *trouble) {
+    sweeper *runs = user;
+    cJSON *request = json_get(row, "request");
+    if (!json_get(request, "params"))
+        json_set(request, "params", cJSON_CreateObject());
+    for (const param_spec *spec = common_params; spec->name; spec++)
+        if (spec->untimed)
+            json_set(json_get(request, "params"), spec->name,
+                     cJSON_Duplicate(json_get(json_get(row, "params"), spec->name), true));
+    cJSON *queued = queue_submit(runs->jobs, request, true, trouble);
+    int64_t id = parse_id(json_text(queued, "id"));
+    if (!exists(queued))
+        return NULL;
+    fleet_wake(runs->workers);
+    cJSON *ended = await_sample(runs, id, watch, watcher, trouble);
+    cJSON *result =
+        json_get(ended, "result") ? cJSON_DetachItemFromObjectCaseSensitive(ended, "result") : NULL;
+    if (result)
+        json_set(row, "machine", cJSON_Duplicate(json_get(ended, "machine"), true));
+    else if (ended)
+        set_problem(trouble, PROBLEM_FAILED, "%s", json_text_or(ended, "error", "cancelled"));
+    cJSON_Delete(ended);
+    queue_cancel(runs->jobs, id, &(problem){0});
+    queue_delete(runs->jobs, id, &(problem){0});
+    return result;
 }
 
 static bool order_case(void *user, const cJSON *row, stored_order *made, problem *trouble) {
-    return order_from_row(&((sweeper *)user)->options, row, made, trouble);
+    return order_from_row(&((sweeper *)user)->options, row, NULL, made, trouble);
 }
 
 static bool take_machine(void *user) {
@@ -95,13 +150,16 @@ static void *serve_sweeps(void *argument) {
     return NULL;
 }
 
-sweeper *sweeper_start(queue *jobs, const queue_options *options, problem *trouble) {
+sweeper *sweeper_start(queue *jobs, fleet *workers, const queue_options *options,
+                       problem *trouble) {
     sweeper *runs = malloc(sizeof *runs);
     if (runs)
         *runs = (sweeper){.jobs = jobs,
+                          .workers = workers,
                           .options = *options,
                           .host = {runs, check_case, order_case, take_machine, release_machine,
-                                   on_progress, publish, options->data->db},
+                                   on_progress, publish, run_remotely, options->max_cases,
+                                   options->data->db},
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .changed = PTHREAD_COND_INITIALIZER};
     if (runs && pthread_create(&runs->thread, NULL, serve_sweeps, runs) == 0)

@@ -1,11 +1,12 @@
 // Runs the sweeps that wait in the store, one at a time. Jobs get their turn between its samples.
 #pragma once
 
-#include "queue/queue.h"
+#include "queue/fleet.h"
 
 typedef struct sweeper sweeper;
 
-sweeper *sweeper_start(queue *jobs, const queue_options *options, problem *trouble);
+// `workers` may be NULL.
+sweeper *sweeper_start(queue *jobs, fleet *workers, const queue_options *options, problem *trouble);
 void sweeper_stop(sweeper *runs);
 
 cJSON *sweeper_submit(sweeper *runs, const cJSON *request, problem *trouble);

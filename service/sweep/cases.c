@@ -28,7 +28,7 @@ cJSON *sweep_settings(const cJSON *request, problem *trouble) {
     return settings;
 }
 
-static int count_cases(const cJSON *request, problem *trouble) {
+static int count_cases(const cJSON *request, int most, problem *trouble) {
     const cJSON *vary = json_get(request, "vary"), *values;
     if (!cJSON_IsObject(request) || (vary && !cJSON_IsObject(vary)))
         return refuse(trouble, PROBLEM_BAD_INPUT,
@@ -40,12 +40,20 @@ static int count_cases(const cJSON *request, problem *trouble) {
         if (!cJSON_IsArray(values) || !values->child)
             return refuse(trouble, PROBLEM_BAD_INPUT, "vary.%.100s must be a list of values",
                           values->string);
-        if ((double)count * cJSON_GetArraySize(values) > MAX_CASES)
-            return refuse(trouble, PROBLEM_BAD_INPUT, "a sweep may have at most %d cases",
-                          MAX_CASES);
+        if ((double)count * cJSON_GetArraySize(values) > most)
+            return refuse(trouble, PROBLEM_BAD_INPUT, "a sweep may have at most %d cases", most);
         count *= cJSON_GetArraySize(values);
     }
     return count;
+}
+
+static void set_value(cJSON *request, const job_kind *kind, const char *name, const cJSON *value) {
+    const char *section = kind && kind_input(kind, name) ? "inputs" : "params";
+    if (!json_get(request, section))
+        json_set(request, section, cJSON_CreateObject());
+    cJSON *place = same_text(name, "on") ? request : json_get(request, section);
+    if (cJSON_IsObject(place))
+        json_set(place, name, cJSON_Duplicate(value, true));
 }
 
 // The job of case `index` out of `count`. The last name varies fastest.
@@ -60,18 +68,14 @@ static cJSON *job_of_case(const cJSON *request, int index, int count, cJSON *val
         count /= cJSON_GetArraySize(options);
         const cJSON *value = cJSON_GetArrayItem(options, index / count);
         index %= count;
-        const char *section = kind && kind_input(kind, options->string) ? "inputs" : "params";
-        if (!json_get(one, section))
-            json_set(one, section, cJSON_CreateObject());
-        if (cJSON_IsObject(json_get(one, section)))
-            json_set(json_get(one, section), options->string, cJSON_Duplicate(value, true));
+        set_value(one, kind, options->string, value);
         json_add_copy(values, options->string, value);
     }
     return one;
 }
 
 cJSON *sweep_cases(const cJSON *request, const sweep_host *host, problem *trouble) {
-    int count = count_cases(request, trouble);
+    int count = count_cases(request, host->max_cases, trouble);
     cJSON *settings = count ? sweep_settings(request, trouble) : NULL;
     cJSON *cases = settings ? cJSON_CreateArray() : NULL;
     cJSON_Delete(settings);

@@ -22,7 +22,7 @@ bool on_one_line(const cJSON *a, const cJSON *b, const char *except) {
 
 // Whether this only changes how the answer is found, so that its values compete.
 static bool is_rivalry(const job_kind *kind, const char *name) {
-    static const char *const names[] = {"method", "backend", "isa", "threads", "level"};
+    static const char *const names[] = {"method", "backend", "isa", "threads", "level", "on"};
     for (size_t i = 0; i < COUNT(names); i++)
         if (same_text(names[i], name) && !kind_input(kind, name))
             return true;

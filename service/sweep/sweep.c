@@ -30,7 +30,8 @@ typedef struct sweep {
     int count;
     double start, budget, precision, patience; // the last for one build and run
     double work_started;                       // of the build in hand; 0 outside build and run
-    bool was_cut_off, was_stopped;
+    double visit_started;
+    bool may_cut_off, was_cut_off, was_stopped;
 } sweep;
 
 static bool watch(void *user, const char *phase, double fraction) {
@@ -42,7 +43,7 @@ static bool watch(void *user, const char *phase, double fraction) {
     else if (state->work_started == 0)
         state->work_started = now;
     else if (now - state->work_started > state->patience)
-        state->was_cut_off = true;
+        state->was_cut_off = state->may_cut_off;
     state->was_stopped |= !state->host->progress(state->host->user, "sweep",
                                                  fmin((now - state->start) / state->budget, 1));
     return !state->was_cut_off && !state->was_stopped;
@@ -51,27 +52,49 @@ static bool watch(void *user, const char *phase, double fraction) {
 static void end_trial(trial *one, const char *status, const char *error) {
     one->is_over = true;
     json_set(one->entry, "status", cJSON_CreateString(status));
-    cJSON_AddStringToObject(one->entry, "error", error);
+    json_set(one->entry, "error", cJSON_CreateString(error));
 }
 
-static cJSON *run_once(sweep *state, trial *one, stored_order *made) {
+static cJSON *run_here(sweep *state, const trial *one, problem *trouble) {
+    const sweep_host *host = state->host;
+    if (host->take_machine && !host->take_machine(host->user)) {
+        state->was_stopped = true;
+        return NULL;
+    }
+    stored_order made = {0};
+    cJSON *result = NULL;
+    state->visit_started = mmk_seconds();
+    if (host->order(host->user, one->row, &made, trouble)) {
+        made.order.progress = watch;
+        made.order.user = state;
+        result = run_order(&made.order, trouble);
+    }
+    cJSON_Delete(made.params);
+    if (host->release_machine)
+        host->release_machine(host->user);
+    return result;
+}
+
+static cJSON *run_once(sweep *state, trial *one) {
     int repeats = 1;
     if (one->is_warm && one->fastest_seconds < cold_seconds)
         repeats = 1 + (int)mmk_clamp(visit_seconds / one->fastest_seconds, 1, MOST_REPEATS);
-    json_set(made->params, "repeat", cJSON_CreateNumber(repeats));
-    json_set(made->params, "verify", cJSON_CreateBool(!one->is_warm));
-    made->order.progress = watch;
-    made->order.user = state;
+    json_set(json_get(one->row, "params"), "repeat", cJSON_CreateNumber(repeats));
+    json_set(json_get(one->row, "params"), "verify", cJSON_CreateBool(!one->is_warm));
     state->work_started = 0;
+    state->visit_started = mmk_seconds();
+    state->may_cut_off = !one->is_warm;
     state->was_cut_off = false;
 
-    runner *run = runner_create(&made->order);
-    cJSON *result = run ? runner_run(run) : NULL;
-    if (!result && state->was_cut_off && !one->is_warm)
+    problem trouble;
+    const sweep_host *host = state->host;
+    cJSON *result = json_get(one->row, "on")
+                        ? host->run_remotely(host->user, one->row, watch, state, &trouble)
+                        : run_here(state, one, &trouble);
+    if (!result && state->was_cut_off)
         end_trial(one, "cut_off", phrase_of("over %s", format_seconds(state->patience).text).text);
-    else if (!result && !state->was_cut_off && !state->was_stopped)
-        end_trial(one, "failed", run ? mmk_task_error(runner_task(run)) : "out of memory");
-    runner_destroy(run);
+    else if (!result && !state->was_stopped)
+        end_trial(one, "failed", trouble.detail);
     return result;
 }
 
@@ -141,23 +164,9 @@ static void describe(const sweep *state, trial *one) {
 }
 
 static void visit(sweep *state, trial *one) {
-    const sweep_host *host = state->host;
-    problem trouble;
-    stored_order made = {0};
-    if (host->take_machine && !host->take_machine(host->user)) {
-        state->was_stopped = true;
-        return;
-    }
-    double start = mmk_seconds();
-    cJSON *result = NULL;
-    if (host->order(host->user, one->row, &made, &trouble))
-        result = run_once(state, one, &made);
-    else
-        end_trial(one, "failed", trouble.detail);
-    cJSON_Delete(made.params);
-    one->visit_seconds = mmk_seconds() - start - json_number(json_get(result, "verify"), "seconds");
-    if (host->release_machine)
-        host->release_machine(host->user);
+    cJSON *result = run_once(state, one);
+    one->visit_seconds =
+        mmk_seconds() - state->visit_started - json_number(json_get(result, "verify"), "seconds");
     if (result) {
         add_sample(one, result);
         describe(state, one);
@@ -207,7 +216,7 @@ static cJSON *start_report(const cJSON *request, const cJSON *settings, cJSON *c
     cJSON_AddStringToObject(
         report, "title", json_text(settings, "title") ? json_text(settings, "title") : title.text);
     json_add_copy(report, "kind", json_get(request, "kind"));
-    json_add_copy(report, "machine", json_get(first, "machine"));
+    cJSON_AddStringToObject(report, "machine", json_text_or(first, "machine", "workers"));
     cJSON_AddItemToObject(report, "cases", cases);
     return report;
 }

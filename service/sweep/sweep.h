@@ -7,7 +7,7 @@
 #include "db/store.h"
 #include "jobs/order.h"
 
-enum { MAX_CASES = 256 };
+enum { MAX_CASES = 4096, DEFAULT_MAX_CASES = 256 };
 
 extern const param_spec sweep_params[];
 
@@ -23,7 +23,12 @@ typedef struct sweep_host {
     void (*release_machine)(void *user);
     job_progress_fn *progress;                        // of the whole sweep
     void (*publish)(void *user, const cJSON *report); // optional; after each round
-    store *db;                                        // gets a point for each case that was timed
+    // Runs a case that is `on` a worker, tells `watch` of its phases, and sets the
+    // row's machine.
+    cJSON *(*run_remotely)(void *user, cJSON *row, job_progress_fn *watch, void *watcher,
+                           problem *trouble);
+    int max_cases;
+    store *db; // gets a point for each case that was timed
 } sweep_host;
 
 // Returns the cases, each with its `values` and its `row`.

@@ -6,7 +6,7 @@ import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import test from "node:test";
-import { assertRefused, python, result, scratchFile, scratchFolder } from "../support/program.js";
+import { python, result, scratchFile } from "../support/program.js";
 import { smallJob, triangle, until, withService } from "../support/service.js";
 
 const post = (body) => ({
@@ -244,7 +244,6 @@ test(
     assert.equal(await status("POST", { host: "localhost:1", origin: "http://localhost:1" }), 204);
     assert.equal(await status("POST", { host: "localhost.example" }), 403);
     assert.equal(await status("POST", { origin: "http://pages.example" }), 403);
-    assertRefused(["serve", "--host", "0.0.0.0", "--data", scratchFolder()], /needs a --token/);
   }),
 );
 

@@ -3,8 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { drop, loadedWidth, withPage } from "../support/browser.js";
+import { startNats, startWorker } from "../support/fleet.js";
 import { needsData, result, testData } from "../support/program.js";
-import { triangle } from "../support/service.js";
+import { stop, triangle } from "../support/service.js";
 
 const run = (page) => page.getByRole("button", { name: "Run" }).click();
 const view = (page) => page.getByRole("region", { name: "Result" });
@@ -94,3 +95,17 @@ test(
     { token: "sesame", expected: /status of 401/ },
   ),
 );
+
+test("workers are listed", async () => {
+  const nats = await startNats();
+  await withPage(
+    async (page, service) => {
+      const worker = await startWorker(nats, service, "<i>bench-1");
+      await page.getByRole("region", { name: "Workers" }).getByText("<i>bench-1").waitFor();
+      await run(page);
+      assert.equal(await loadedWidth(page.getByAltText("The result")), 720);
+      await stop(worker);
+    },
+    { flags: ["--nats", nats.url] },
+  )();
+});

@@ -79,29 +79,59 @@ class Service {
     return this.job(id, 60);
   }
 
-  // A clean stop must end with status 0, which also catches what sanitizers find.
-  async stop(signal = "SIGTERM") {
-    if (this.child.exitCode === null && this.child.signalCode === null) {
-      this.child.ref();
-      this.child.kill(signal);
-      await once(this.child, "exit");
-    }
-    if (this.child.signalCode !== "SIGKILL") assert.equal(this.child.exitCode, 0);
+  stop(signal) {
+    return stop(this.child, signal);
   }
 }
 
-export async function startService({ data = scratchFolder(), token, flags = [] } = {}) {
-  const words = ["serve", "--port", "0", "--data", data, ...flags.map(String)];
-  const child = spawn(program, words, {
-    stdio: ["ignore", "pipe", "inherit"],
-    env: { ...process.env, MESHMARK_TOKEN: token ?? "" },
-  });
-  const [greeting] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
-  // A test that fails before it stops its service must neither hang nor leave it running.
-  child.stdout.unref();
-  child.unref();
+// A clean stop must end with status 0, which also catches what sanitizers find.
+export async function stop(child, signal = "SIGTERM") {
+  if (child.exitCode === null && child.signalCode === null) {
+    child.ref();
+    child.kill(signal);
+    await once(child, "exit");
+  }
+  if (child.signalCode !== "SIGKILL") assert.equal(child.exitCode, 0);
+}
+
+// Starts a process, and waits until it prints something like `greeting`. Gives it with what it has
+// `said`. A test that fails before it stops the process must neither hang nor leave it running.
+export async function startProcess(command, words, greeting, stream = "stdout") {
+  const stdio = stream === "stdout" ? ["ignore", "pipe", "inherit"] : ["ignore", "ignore", "pipe"];
+  const child = spawn(command, words.map(String), { stdio });
   running.add(child);
-  return new Service(child, /http:\S+/.exec(greeting)[0], data, token);
+  child.said = "";
+  await new Promise((resolve, reject) => {
+    child[stream].on("data", (piece) => {
+      child.said += piece;
+      if (greeting.test(child.said)) resolve();
+    });
+    child
+      .on("error", reject)
+      .on("exit", () => reject(new Error(`${command} ended: ${child.said}`)));
+  });
+  child[stream].unref();
+  child.unref();
+  return child;
+}
+
+export async function startService({ data = scratchFolder(), token, port = 0, flags = [] } = {}) {
+  const words = [
+    "serve",
+    "--port",
+    port,
+    "--data",
+    data,
+    ...(token ? ["--token", token] : []),
+    ...flags,
+  ];
+  const child = await startProcess(program, words, /is at .*\n/);
+  return new Service(
+    child,
+    /http:\S+/.exec(child.said)[0].replace("0.0.0.0", "127.0.0.1"),
+    data,
+    token,
+  );
 }
 
 // A test's body that is given a service of its own.

@@ -55,6 +55,7 @@ export interface Result {
 export interface Job extends JobEvent {
   kind: string;
   label: string | null;
+  host: string | null;
   sources: Record<string, StoredFile>;
   artifacts: string[];
   result: Result | null;
@@ -68,6 +69,12 @@ export interface JobRequest {
   inputs: Record<string, string>;
   params?: Values;
   outputs?: string[];
+}
+
+export interface Worker {
+  name: string;
+  machine: string;
+  job: string | null;
 }
 
 export class ApiError extends Error {
@@ -97,6 +104,7 @@ const list = async <T>(path: string) => (await call<{ items: T[] }>(path)).items
 
 export const listKinds = () => list<Kind>("/kinds");
 export const listFiles = () => list<StoredFile>("/files?limit=1000");
+export const listWorkers = () => list<Worker>("/workers");
 export const listJobs = (limit: number) => list<Job>(`/jobs?limit=${limit}`);
 export const getJob = (id: string, wait = 0) =>
   call<Job>(`/jobs/${encodeURIComponent(id)}?wait=${wait}`);

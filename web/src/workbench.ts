@@ -1,11 +1,20 @@
 // Puts the page together, and keeps it in step with the address and with the service's events.
 
-import { getJob, type JobEvent, listFiles, listJobs, listKinds, openEvents } from "./api";
+import {
+  getJob,
+  type JobEvent,
+  listFiles,
+  listJobs,
+  listKinds,
+  listWorkers,
+  openEvents,
+} from "./api";
 import { type Child, el, errorNote, fill } from "./dom";
 import { dropzone } from "./dropzone";
 import { jobForm } from "./form";
 import { recentJobs } from "./recent";
 import { jobView, welcome } from "./result";
+import { workerList } from "./workers";
 
 const shownJob = () => /^#\/jobs\/(.+)$/.exec(location.hash)?.[1];
 
@@ -39,7 +48,13 @@ export async function workbench(status: Element): Promise<Child[]> {
   });
   const view = el("section", { className: "card view", ariaLabel: "Result" }, welcome());
   const recent = el("nav", { className: "card recent", ariaLabel: "Recent jobs" });
+  const workers = el("section", { className: "card recent", ariaLabel: "Workers" });
 
+  const refreshWorkers = refresher(workers, async () =>
+    workerList(await listWorkers().catch(() => [])),
+  );
+  refreshWorkers();
+  setInterval(() => document.hidden || refreshWorkers(), 3000);
   const refreshView = refresher(view, async () => {
     const id = shownJob();
     return id ? jobView(await getJob(id)) : [welcome()];
@@ -62,6 +77,7 @@ export async function workbench(status: Element): Promise<Child[]> {
   };
   events.onmessage = (message) => {
     const event: JobEvent = JSON.parse(message.data);
+    if (!event.id) return; // a sweep's
     const isShown = event.id === shownJob();
     if (event.state === "running" && running.has(event.id)) {
       if (isShown) showProgress(event);
@@ -73,6 +89,6 @@ export async function workbench(status: Element): Promise<Child[]> {
   };
   return [
     el("div", { className: "side" }, dropzone(form.addFile), form.element),
-    el("div", { className: "side" }, view, recent),
+    el("div", { className: "side" }, view, recent, workers),
   ];
 }

@@ -35,6 +35,7 @@ typedef struct mmk_task_options {
     int threads;               // including the caller's
     mmk_isa isa;               // at most mmk_best_isa()
     mmk_budget *budget;        // NULL for no cap
+    size_t max_triangles;      // of a mesh; 0 for as many as the engine can take
     mmk_progress_fn *progress; // may be NULL
     void *user;                // handed to `progress`
 } mmk_task_options;
@@ -71,6 +72,7 @@ void *mmk_alloc_zeroed(mmk_task *task, size_t count, size_t size);
 void mmk_free(void *memory);
 
 mmk_budget *mmk_budget_create(size_t bytes);
+size_t mmk_budget_used(const mmk_budget *budget);
 void mmk_budget_destroy(mmk_budget *budget);
 
 // What the affinity mask and the cgroup leave to this process.

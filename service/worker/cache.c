@@ -1,0 +1,68 @@
+// A worker's copies of uploads, laid out as in a data folder.
+#include "worker/worker.h"
+
+#include "data/uploads.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool fetch(client *link, const cJSON *source, const char *file, problem *trouble) {
+    draft copy;
+    phrase hash,
+        route = phrase_of("/files/%lld/content", (long long)parse_id(json_text(source, "id")));
+    if (!draft_open(&copy, folder_of(file).text, "the cache", trouble))
+        return false;
+    bool done = client_download(link, route.text, copy.file, trouble) &&
+                (fflush(copy.file) == 0 || refuse_errno(trouble, "write", "the cache")) &&
+                hash_file(copy.temporary.text, &hash, trouble) &&
+                (same_text(hash.text, json_text(source, "sha256")) ||
+                 refuse(trouble, PROBLEM_FAILED, "%s was damaged on its way to the worker",
+                        json_text(source, "name"))) &&
+                draft_commit(&copy, file, true, trouble);
+    draft_discard(&copy);
+    return done;
+}
+
+bool cache_fetch(client *link, const data_folder *cache, const cJSON *row, problem *trouble) {
+    const cJSON *source;
+    cJSON_ArrayForEach (source, json_get(row, "sources")) {
+        const char *hash = json_text(source, "sha256");
+        if (!hash)
+            continue;
+        if (hash[strspn(hash, "0123456789abcdef")])
+            return refuse(trouble, PROBLEM_FAILED, "the service sent a malformed hash");
+        // A file's date is that of its last use.
+        path file = data_content_path(cache, hash);
+        if (utimensat(AT_FDCWD, file.text, NULL, 0) != 0 &&
+            !fetch(link, source, file.text, trouble))
+            return false;
+    }
+    return true;
+}
+
+static int newest_first(const void *a, const void *b) {
+    struct stat first = {0}, second = {0};
+    stat(*(char *const *)a, &first);
+    stat(*(char *const *)b, &second);
+    return (first.st_mtime < second.st_mtime) - (first.st_mtime > second.st_mtime);
+}
+
+// A file that was used in the last minute stays: another worker may be about to read it.
+void cache_trim(const data_folder *cache, double max_bytes) {
+    glob_t found;
+    if (glob(data_content_path(cache, "*").text, 0, NULL, &found) == 0) {
+        qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, newest_first);
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            struct stat status;
+            if (stat(found.gl_pathv[i], &status) == 0 &&
+                (max_bytes -= (double)status.st_size) < 0 && status.st_mtime < time(NULL) - 60)
+                unlink(found.gl_pathv[i]);
+        }
+    }
+    globfree(&found);
+}

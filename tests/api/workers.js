@@ -1,0 +1,170 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { startNats, startWorker } from "../support/fleet.js";
+import { assertRefused, result, scratchFile, scratchFolder } from "../support/program.js";
+import {
+  longJob,
+  smallJob,
+  startService,
+  stop,
+  triangle,
+  until,
+  withService,
+} from "../support/service.js";
+
+const mediumJob = longJob({ resolution: 128, repeat: 12 });
+const pointsOf = async (service, job) => (await service.json(`/series/${job.series}`)).points;
+
+const withFleet = (body, options) => async () => {
+  const nats = await startNats();
+  await withService((service) => body(service, nats), {
+    ...options,
+    flags: ["--nats", nats.url],
+  })();
+  await stop(nats.child, "SIGKILL");
+};
+
+test(
+  "workers run jobs as the service would, pinned or not",
+  withFleet(
+    async (service, nats) => {
+      const waiting = await service.submit(smallJob());
+      const token = ["--token", "sesame"];
+      assertRefused(
+        ["worker", "--nats", nats.url, "--server", service.url, "--cache", scratchFolder()],
+        /needs its token/,
+      );
+      const workers = [
+        await startWorker(nats, service, "left", ...token),
+        await startWorker(nats, service, "right one.é", "--machine", "other", ...token),
+      ];
+      assert.equal((await service.job(waiting, 60)).state, "done");
+      assert.deepEqual(
+        (await service.json("/workers")).items.map(({ name }) => name),
+        ["left", "right one.é"],
+      );
+
+      const inputs = { mesh: (await service.upload("a.obj", triangle)).id };
+      const job = await service.run({
+        kind: "voxelize",
+        inputs,
+        outputs: ["a b.binvox"],
+        on: "right one.é",
+      });
+      assert.deepEqual(
+        [job.host, job.machine, job.result.params.threads],
+        ["right one.é", "other", 1],
+      );
+      assert.equal(job.result.digest, result("voxelize", scratchFile("a.obj", triangle)).digest);
+      assert.match(
+        await (await service.fetch(`/jobs/${job.id}/artifacts/a%20b.binvox`)).text(),
+        /^#binvox/,
+      );
+      assert.match(
+        await (await service.fetch(`/jobs/${job.id}/artifacts/preview.png`)).text(),
+        /PNG/,
+      );
+      const broken = await service.run({
+        kind: "voxelize",
+        inputs: { mesh: (await service.upload("bad.obj", "v 1")).id },
+      });
+      assert.match(broken.error, /bad.obj, line 1/);
+
+      const long = await service.started({ ...longJob(), on: "left" });
+      assert.equal((await service.cancel(long)).state, "cancelled");
+      assert.equal((await service.run(smallJob({}, { on: "left" }))).state, "done");
+
+      const remote = ["--server", service.url, ...token];
+      const { cases } = result(
+        "bench",
+        "voxelize",
+        "sample:cube",
+        "--resolution",
+        8,
+        "--vary",
+        "on=left,right one.é",
+        "--budget",
+        2,
+        ...remote,
+      );
+      const machines = await Promise.all(
+        cases.map(async ({ series }) => (await service.json(`/series/${series}`)).machine),
+      );
+      assert.deepEqual([machines[1], cases.filter(({ best }) => best).length], ["other", 1]);
+      assert.notEqual(machines[0], "other");
+      assert.equal((await service.json("/jobs")).items.length, 5);
+      for (const worker of workers) await stop(worker);
+    },
+    { token: "sesame" },
+  ),
+);
+
+test(
+  "a dead or stalled worker's job is redone elsewhere, and recorded once",
+  withFleet(async (service, nats) => {
+    const first = [
+      await startWorker(nats, service, "dead"),
+      await startWorker(nats, service, "stalled"),
+    ];
+    const ids = [await service.started(mediumJob), await service.started(mediumJob)];
+    first[0].kill("SIGKILL");
+    first[1].kill("SIGSTOP");
+    const heir = await startWorker(nats, service, "heir");
+    const jobs = await Promise.all(ids.map((id) => service.job(id, 120)));
+    assert.deepEqual(
+      jobs.map(({ state, host }) => [state, host]),
+      [
+        ["done", "heir"],
+        ["done", "heir"],
+      ],
+    );
+    first[1].kill("SIGCONT");
+    assert.equal((await service.run(smallJob({}, { on: "stalled" }))).state, "done");
+    assert.equal((await pointsOf(service, jobs[0])).length, 2);
+    await Promise.all([stop(heir), stop(first[1])]);
+  }),
+);
+
+test(
+  "a worker that is stopped hands its job back",
+  withFleet(async (service, nats) => {
+    const worker = await startWorker(nats, service, "leaving");
+    const id = await service.started(longJob());
+    await stop(worker);
+    const { state, host } = await service.job(id);
+    assert.deepEqual([state, host], ["queued", null]);
+  }),
+);
+
+test("nothing is lost or doubled when NATS and then the service are killed", async () => {
+  let nats = await startNats();
+  const flags = ["--nats", nats.url];
+  let service = await startService({ flags });
+  const worker = await startWorker(nats, service, "steady");
+  const ids = [await service.started(mediumJob), await service.submit(mediumJob)];
+  await stop(nats.child, "SIGKILL");
+  ids.push(await service.submit(mediumJob));
+  nats = await startNats({ port: nats.port }); // with nothing of what it had
+  await until(async () => (await service.job(ids[1])).state !== "queued");
+  await service.stop("SIGKILL");
+  service = await startService({ flags, data: service.data, port: new URL(service.url).port });
+  const jobs = await Promise.all(ids.map((id) => service.job(id, 120)));
+  assert.deepEqual(
+    jobs.map(({ state }) => state),
+    ["done", "done", "done"],
+  );
+  assert.deepEqual((await pointsOf(service, jobs[0])).map(({ job }) => job).sort(), ids);
+  await Promise.all([stop(worker), service.stop(), stop(nats.child, "SIGKILL")]);
+});
+
+test(
+  "without NATS, pinning is refused",
+  withService(async (service) => {
+    const { detail } = await service.json(
+      "/jobs",
+      { method: "POST", body: JSON.stringify(smallJob({}, { on: "x" })) },
+      400,
+    );
+    assert.match(detail, /--nats/);
+  }),
+);
