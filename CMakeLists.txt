@@ -16,6 +16,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE)
 # Fused multiply-adds would make the answer depend on the instruction set.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wno-psabi)
+# GCC 12 wrongly finds strcmp(a, b ? b : "long") unequal for every `a` shorter than that literal.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-optimize-strlen>)
 set(MESHMARK_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
     -Wformat-security -Wno-missing-field-initializers -Werror)
 if(MESHMARK_SANITIZE)

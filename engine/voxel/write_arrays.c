@@ -139,8 +139,7 @@ bool mmk_volume_write_vtk(mmk_task *task, const mmk_volume *volume, FILE *file) 
            write_x_fastest(task, volume, true, file);
 }
 
-bool mmk_grid_write_raw(mmk_task *task, const mmk_grid *grid, FILE *file) {
+bool mmk_grid_write_raw(mmk_task *task, const mmk_grid *grid, const int extent[3], FILE *file) {
     const mmk_volume volume = {mmk_grid_lattice(grid), grid};
-    int side = mmk_lattice_longest(volume.lattice);
-    return write_array(task, &(array){&volume, {0, 2, 1}, {side, side, side}}, file);
+    return write_array(task, &(array){&volume, {0, 2, 1}, {extent[0], extent[2], extent[1]}}, file);
 }

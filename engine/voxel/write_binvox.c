@@ -9,7 +9,8 @@ enum { BLOCK_VOXELS = 2 << 20, LONGEST_RUN = 255 };
 
 typedef struct encoding {
     const mmk_grid *grid;
-    int side, layers;
+    const int *extent;
+    int layers;
     size_t sheets_a_block;
 } encoding;
 
@@ -81,24 +82,24 @@ static void encode_sheet(const encoding *job, int x, int first_z, runs *state) {
         present[count].tile = mmk_tile_at(job->grid, x, y, first_z);
         count += present[count].tile != NULL;
     }
-    for (int z = first_z; z < MMK_MIN(first_z + MMK_TILE, job->side); z++) {
+    for (int z = first_z; z < MMK_MIN(first_z + MMK_TILE, job->extent[2]); z++) {
         int done = 0;
         for (int i = 0; i < count; i++) {
             if (z % MMK_BRICK == 0)
                 read_rows(present[i].tile, x, z, present[i].rows);
-            int length = MMK_MIN(job->side - present[i].y, MMK_TILE);
+            int length = MMK_MIN(job->extent[1] - present[i].y, MMK_TILE);
             add_empty(state, (size_t)(present[i].y - done));
             add_bits(state, present[i].rows[z % MMK_BRICK], length);
             done = present[i].y + length;
         }
-        add_empty(state, (size_t)(job->side - done));
+        add_empty(state, (size_t)(job->extent[1] - done));
     }
 }
 
 static size_t encode_block(const void *context, size_t block, uint8_t *out) {
     const encoding *job = context;
     size_t first = block * job->sheets_a_block;
-    size_t end = MMK_MIN(first + job->sheets_a_block, (size_t)job->side * job->layers);
+    size_t end = MMK_MIN(first + job->sheets_a_block, (size_t)job->extent[0] * job->layers);
     runs state = {.out = out};
     for (int sheet = (int)first; sheet < (int)end; sheet++)
         encode_sheet(job, sheet / job->layers, sheet % job->layers * MMK_TILE, &state);
@@ -106,24 +107,23 @@ static size_t encode_block(const void *context, size_t block, uint8_t *out) {
     return (size_t)(state.out - out);
 }
 
-uint64_t mmk_grid_binvox_bytes(const mmk_lattice *lattice) {
-    uint64_t side = (uint64_t)mmk_lattice_longest(lattice);
-    return 2 * (side * side * side / LONGEST_RUN);
+uint64_t mmk_grid_binvox_bytes(const int extent[3]) {
+    return 2 * ((uint64_t)extent[0] * extent[1] * extent[2] / LONGEST_RUN);
 }
 
-bool mmk_grid_write_binvox(mmk_task *task, const mmk_grid *grid, FILE *file) {
+bool mmk_grid_write_binvox(mmk_task *task, const mmk_grid *grid, const int extent[3], FILE *file) {
     const mmk_lattice *lattice = &grid->tiling.lattice;
-    int side = mmk_lattice_longest(lattice);
     encoding job = {.grid = grid,
-                    .side = side,
-                    .layers = (int)mmk_ceil_div((size_t)side, MMK_TILE),
-                    .sheets_a_block = BLOCK_VOXELS / ((size_t)side * MMK_TILE)};
-    size_t most_voxels = MMK_MIN((size_t)side * side * side, BLOCK_VOXELS);
+                    .extent = extent,
+                    .layers = (int)mmk_ceil_div((size_t)extent[2], MMK_TILE),
+                    .sheets_a_block = BLOCK_VOXELS / ((size_t)extent[1] * MMK_TILE)};
+    size_t most_voxels = MMK_MIN((size_t)extent[0] * extent[1] * extent[2], BLOCK_VOXELS);
     return mmk_write_text(
                task, file,
-               "#binvox 1\ndim %d %d %d\ntranslate %.17g %.17g %.17g\nscale %.17g\ndata\n", side,
-               side, side, lattice->origin.x, lattice->origin.y, lattice->origin.z,
-               lattice->voxel_size * side) &&
-           mmk_write_blocks(task, file, mmk_ceil_div((size_t)side * job.layers, job.sheets_a_block),
+               "#binvox 1\ndim %d %d %d\ntranslate %.17g %.17g %.17g\nscale %.17g\ndata\n",
+               extent[0], extent[2], extent[1], lattice->origin.x, lattice->origin.y,
+               lattice->origin.z, lattice->voxel_size * mmk_lattice_longest(lattice)) &&
+           mmk_write_blocks(task, file,
+                            mmk_ceil_div((size_t)extent[0] * job.layers, job.sheets_a_block),
                             2 * most_voxels, encode_block, &job);
 }

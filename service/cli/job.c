@@ -39,7 +39,9 @@ static void print_help(const job_kind *kind) {
     printf("%s\n\nUsage: meshmark %s", kind->help, kind->name);
     for (const input_spec *input = kind->inputs; input->name; input++)
         printf(input->optional ? " [%s<%s>]" : " %s<%s>",
-               input->as_option ? phrase_of("--%s ", input->name).text : "", input->name);
+               input->as_option ? phrase_of("%s ", param_name(input->name, SPELL_FLAG).text).text
+                                : "",
+               input->name);
     puts(" [-o FILE]... [OPTIONS]\n\nInputs:");
     for (const input_spec *input = kind->inputs; input->name; input++)
         print_entry(input->name,
@@ -65,9 +67,11 @@ static bool set_inputs(job_order *order, const arguments *parsed, const cJSON *o
         if (!input->as_option && positional)
             positional = positional->next;
         if (!text && !input->optional)
-            return refuse(trouble, PROBLEM_BAD_INPUT, "%s needs %s<%s>; see meshmark %s --help",
-                          kind->name, input->as_option ? phrase_of("--%s ", input->name).text : "",
-                          input->name, kind->name);
+            return refuse(
+                trouble, PROBLEM_BAD_INPUT, "%s needs %s<%s>; see meshmark %s --help", kind->name,
+                input->as_option ? phrase_of("%s ", param_name(input->name, SPELL_FLAG).text).text
+                                 : "",
+                input->name, kind->name);
         if (text && is_sample(text) && !check_sample(input, text, trouble))
             return false;
         order->inputs[i] = (job_input){text && !is_sample(text) ? text : NULL, text};

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BAR_COLUMNS = 32, NAME_COLUMNS = 20 };
+enum { BAR_COLUMNS = 32, NAME_COLUMNS = 20, MOST_ENTRIES = 20 };
 
 static atomic_bool interrupted;
 static double next_redraw;
@@ -77,8 +77,17 @@ static void print_section(const char *heading, const cJSON *object) {
     if (!object)
         return;
     puts(heading);
-    for (const cJSON *item = object->child; item; item = item->next)
-        print_row(item->string, readable(item).text);
+    for (const cJSON *item = object->child; item; item = item->next) {
+        if (!cJSON_IsArray(item) || !cJSON_IsObject(item->child)) {
+            print_row(item->string, readable(item).text);
+            continue;
+        }
+        int count = cJSON_GetArraySize(item), shown = 0;
+        for (const cJSON *entry = item->child; entry && shown++ < MOST_ENTRIES; entry = entry->next)
+            print_row(entry == item->child ? item->string : "", readable(entry).text);
+        if (count > MOST_ENTRIES)
+            print_row("", phrase_of("and %d more; --json has them all", count - MOST_ENTRIES).text);
+    }
 }
 
 void print_json(const cJSON *value) {

@@ -1,4 +1,5 @@
 #include "kinds/pictures.h"
+#include "kinds/thumbnail.h"
 
 #include <meshmark/inspect.h>
 
@@ -82,7 +83,7 @@ static bool verify(job *work, cJSON *findings) {
 
 static bool write_png(job *work, FILE *file) {
     const inspection *state = work->state;
-    return write_mesh_picture(work, state->mesh, file);
+    return write_mesh_thumbnail(work, state->mesh, file);
 }
 
 const job_kind inspect_kind = {

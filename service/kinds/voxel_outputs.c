@@ -36,21 +36,29 @@ static uint64_t refuse_distances(job *work) {
     return 0;
 }
 
+// What .binvox and .raw hold: the grid, padded to a cube unless its own box is asked for.
+static mmk_lattice extent_of(const job *work) {
+    mmk_lattice extent = *volume_of(work).lattice;
+    for (int axis = 0; axis < 3 && job_chose(work, "shape", "cube"); axis++)
+        extent.dims[axis] = mmk_lattice_longest(&extent);
+    return extent;
+}
+
 static bool write_binvox(job *work, FILE *file) {
-    return mmk_grid_write_binvox(work->task, volume_of(work).grid, file);
+    return mmk_grid_write_binvox(work->task, volume_of(work).grid, extent_of(work).dims, file);
 }
 
 static uint64_t binvox_bytes(job *work) {
-    return refuse_distances(work) + mmk_grid_binvox_bytes(volume_of(work).lattice);
+    return refuse_distances(work) + mmk_grid_binvox_bytes(extent_of(work).dims);
 }
 
 static bool write_raw(job *work, FILE *file) {
-    return mmk_grid_write_raw(work->task, volume_of(work).grid, file);
+    return mmk_grid_write_raw(work->task, volume_of(work).grid, extent_of(work).dims, file);
 }
 
 static uint64_t raw_bytes(job *work) {
-    uint64_t side = (uint64_t)mmk_lattice_longest(volume_of(work).lattice);
-    return refuse_distances(work) + side * side * side;
+    mmk_lattice extent = extent_of(work);
+    return refuse_distances(work) + mmk_lattice_voxels(&extent);
 }
 
 static bool write_vox(job *work, FILE *file) {

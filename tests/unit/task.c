@@ -72,7 +72,7 @@ static bool whole_pipeline(mmk_task *task) {
     FILE *sink = fopen("/dev/null", "w");
     bool done = image && mmk_image_write_png(task, image, sink) &&
                 mmk_volume_write_npy(task, &(mmk_volume){&lattice, grid}, sink) &&
-                mmk_grid_write_binvox(task, grid, sink);
+                mmk_grid_write_binvox(task, grid, lattice.dims, sink);
     fclose(sink);
     if (done) {
         mmk_free(image);

@@ -26,12 +26,12 @@ export function labelled(name: string, control: HTMLElement, help: string, unit?
 function choiceControl(param: Param, choices: string[]): [HTMLElement, Field["read"]] {
   const select = el("select", {}, ...choices.map((choice) => el("option", {}, choice)));
   select.value = String(param.default);
-  return [select, () => select.value];
+  return [select, () => (select.value === param.default ? undefined : select.value)];
 }
 
 function switchControl(param: Param): [HTMLElement, Field["read"]] {
   const box = el("input", { type: "checkbox", checked: param.default === true });
-  return [box, () => box.checked];
+  return [box, () => (box.checked === param.default ? undefined : box.checked)];
 }
 
 function typedControl(param: Param): [HTMLElement, Field["read"]] {

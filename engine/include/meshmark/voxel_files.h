@@ -15,10 +15,11 @@ bool mmk_volume_write_npy(mmk_task *task, const mmk_volume *volume, FILE *file);
 bool mmk_volume_write_nrrd(mmk_task *task, const mmk_volume *volume, FILE *file);
 bool mmk_volume_write_vtk(mmk_task *task, const mmk_volume *volume, FILE *file);
 
-bool mmk_grid_write_binvox(mmk_task *task, const mmk_grid *grid, FILE *file);
-uint64_t mmk_grid_binvox_bytes(const mmk_lattice *lattice); // at the least
-// A byte a voxel with no header, padded and ordered as binvox is.
-bool mmk_grid_write_raw(mmk_task *task, const mmk_grid *grid, FILE *file);
+// These pad the grid with empty voxels to `extent`. Most readers of binvox expect a cube.
+bool mmk_grid_write_binvox(mmk_task *task, const mmk_grid *grid, const int extent[3], FILE *file);
+uint64_t mmk_grid_binvox_bytes(const int extent[3]); // at the least
+// A byte a voxel with no header, in binvox's order.
+bool mmk_grid_write_raw(mmk_task *task, const mmk_grid *grid, const int extent[3], FILE *file);
 bool mmk_grid_write_vox(mmk_task *task, const mmk_grid *grid, FILE *file);
 // The faces between a set voxel and a clear one, in the mesh's own coordinates.
 bool mmk_grid_write_obj(mmk_task *task, const mmk_grid *grid, FILE *file);
