@@ -3,7 +3,10 @@
 #include "ray/shade.h"
 #include "ray/tiles.h"
 
-enum { BLOCK_WIDTH = 16, BLOCK_HEIGHT = MMK_RAY_BATCH / BLOCK_WIDTH, PICTURE_SAMPLES = 3 };
+#include <stdlib.h>
+
+enum { BLOCK_WIDTH = 16, BLOCK_HEIGHT = MMK_RAY_BATCH / BLOCK_WIDTH };
+enum { EDGE_SAMPLES = 5, EDGE_CONTRAST = 14 };
 
 typedef struct tally {
     _Alignas(64) mmk_ray_work work;
@@ -16,6 +19,8 @@ typedef struct renderer {
     int samples, columns;
     mmk_srgb_table srgb;
     tally *tallies; // one a worker
+
+    const mmk_image *rough; // while edges are smoothed: the image as it was
 
     const mmk_tracer *checked; // while checking: the tracer that drew the target,
     size_t stride;             // and from one pixel to the next that is checked
@@ -82,22 +87,39 @@ static void encode(const renderer *job, mmk_vec3 sum, uint8_t pixel[3]) {
     }
 }
 
+static void finish_block(const renderer *job, block *pixels, tally *counts) {
+    trace_block(job, pixels, counts);
+    for (size_t i = 0; i < pixels->count && mmk_ok(job->shader.tracer->task); i++) {
+        size_t index = pixel_index(job, pixels->x[i], pixels->y[i]);
+        if (job->target->values)
+            job->target->values[index] = value_of(job, &pixels->searches[i]);
+        else
+            encode(job, pixels->colors[i], job->target->image->pixels[index]);
+    }
+}
+
+static bool is_at_edge(const mmk_image *image, int x, int y) {
+    const uint8_t(*own)[3] = &image->pixels[(size_t)y * image->width + x];
+    const int steps[4] = {-(x > 0), x + 1 < image->width, y > 0 ? -image->width : 0,
+                          y + 1 < image->height ? image->width : 0};
+    int contrast = 0;
+    for (int i = 0; i < 4; i++)
+        for (int channel = 0; channel < 3; channel += 2)
+            contrast = MMK_MAX(contrast, abs(own[0][channel] - own[steps[i]][channel]));
+    return contrast > EDGE_CONTRAST;
+}
+
 static void render_block(const renderer *job, int left, int top, tally *counts) {
     block pixels;
     pixels.count = 0;
     for (int y = top; y < MMK_MIN(top + BLOCK_HEIGHT, job->shader.lens.height); y++)
         for (int x = left; x < MMK_MIN(left + BLOCK_WIDTH, job->shader.lens.width); x++) {
             pixels.x[pixels.count] = x;
-            pixels.y[pixels.count++] = y;
+            pixels.y[pixels.count] = y;
+            pixels.count += !job->rough || is_at_edge(job->rough, x, y);
         }
-    trace_block(job, &pixels, counts);
-    for (size_t i = 0; i < pixels.count && mmk_ok(job->shader.tracer->task); i++) {
-        size_t index = pixel_index(job, pixels.x[i], pixels.y[i]);
-        if (job->target->values)
-            job->target->values[index] = value_of(job, &pixels.searches[i]);
-        else
-            encode(job, pixels.colors[i], job->target->image->pixels[index]);
-    }
+    if (pixels.count > 0)
+        finish_block(job, &pixels, counts);
 }
 
 static void draw_depths(const renderer *job, size_t tile, int left, int top, tally *counts) {
@@ -200,16 +222,24 @@ mmk_tracer *mmk_tracer_for_render(mmk_task *task, const mmk_scene *scene,
     return mmk_tracer_build(task, scene, &sized);
 }
 
+// One ray a pixel, and then more for those at an edge.
 mmk_image *mmk_scene_picture(mmk_task *task, const mmk_scene *scene, int side) {
-    mmk_render_options options = {scene->staging.camera, side, side, PICTURE_SAMPLES};
+    mmk_render_options options = {scene->staging.camera, side, side, 1};
     if (!mmk_frame_scene(task, scene, &options))
         return NULL;
-    mmk_tracer *tracer = mmk_tracer_for_render(task, scene, &(mmk_tracer_options){0}, &options);
-    mmk_rendering *made = tracer ? mmk_render(task, tracer, &options) : NULL;
-    mmk_image *image = made ? made->image : NULL;
-    mmk_free(made);
+    mmk_tracer *tracer = mmk_tracer_build(task, scene, &(mmk_tracer_options){0});
+    mmk_rendering *rough = tracer ? mmk_render(task, tracer, &options) : NULL;
+    mmk_rendering smooth = {options, mmk_image_create(task, side, side)};
+    if (!rough || !smooth.image)
+        return NULL;
+    memcpy(smooth.image->pixels, rough->image->pixels, 3 * (size_t)side * side);
+    smooth.options.samples = EDGE_SAMPLES;
+    int columns = (int)mmk_ceil_div((size_t)side, MMK_IMAGE_TILE);
+    renderer job = {.target = &smooth, .columns = columns, .rough = rough->image};
+    bool done = run_renderer(&job, tracer, (size_t)columns * columns, 1, render_tile, &(tally){0});
+    mmk_rendering_free(rough);
     mmk_tracer_free(tracer);
-    return image;
+    return done ? smooth.image : NULL;
 }
 
 static bool pixel_agrees(const renderer *job, const block *expected, const block *traced,

@@ -86,7 +86,10 @@ static void shine(const mmk_shader *shader, const mmk_light *light, const meetin
             continue;
         double glint = mmk_dot(towards, hit->incoming) -
                        2 * facing * mmk_dot(hit->incoming, hit->at.shading_normal);
-        glint = glint > 0 ? material->specular * pow(glint, material->shininess) : 0;
+        // Far from its middle a highlight is too faint to be worth a power.
+        glint = glint > 0 && material->shininess * (1 - glint) < 9
+                    ? material->specular * pow(glint, material->shininess)
+                    : 0;
         mmk_vec3 sent =
             mmk_add(mmk_scale(material->color, material->diffuse * facing), grey(glint));
         sent = tint(tint(sent, light->color), hit->weight);

@@ -74,7 +74,7 @@ static void file_triangles(const mmk_tracer *tracer, mmk_array *list, size_t fir
             boxes[i] = unbounded_box(tiles, triangles[i]);
     }
     // Most tiny triangles hold no pixel's centre.
-    uint16_t seen[BOXES_AT_ONCE];
+    uint16_t seen[BOXES_AT_ONCE] = {0};
     size_t seen_count = 0;
     for (size_t i = 0; i < count; i++) {
         seen[seen_count] = (uint16_t)i;

@@ -12,9 +12,16 @@ bool write_scene_thumbnail(job *work, mmk_scene *scene, FILE *file) {
     return done;
 }
 
+// Meshes may be larger or smaller than rays allow, so the picture is of a copy of size 1.
 bool write_mesh_thumbnail(job *work, const mmk_mesh *mesh, FILE *file) {
-    mmk_scene *scene = mmk_scene_of_mesh(work->task, mesh);
-    bool done = scene && write_scene_thumbnail(work, scene, file);
+    double size = mmk_box_longest_side(mesh->bounds), scale = size > 1e-300 ? 1 / size : 0;
+    mmk_placement unit = {{{{scale, 0, 0}}, {{0, scale, 0}}, {{0, 0, scale}}},
+                          mmk_scale(mmk_box_centre(mesh->bounds), -scale)};
+    mmk_scene *scene = mmk_scene_create(work->task);
+    if (!scene || !mmk_scene_add_mesh(scene, mesh, &unit, mmk_default_material()))
+        return false;
+    mmk_scene_staging(scene)->up_axis = mesh->up_axis;
+    bool done = write_scene_thumbnail(work, scene, file);
     mmk_scene_free(scene);
     return done;
 }

@@ -304,6 +304,20 @@ static void the_check_notices_a_wrong_answer(void **state) {
     assert_int_equal(found.wrong, 1);
 }
 
+static void a_picture_frames_its_scene_with_smooth_edges(void **state) {
+    mmk_scene *scene = mmk_scene_create(*state);
+    mmk_scene_add_sphere(scene, mmk_vec(7, 8, 9), 2, (mmk_material){0});
+    *mmk_scene_staging(scene) = (mmk_staging){.has_background = true, .background = {{1, 1, 1}}};
+    const mmk_image *image = mmk_scene_picture(*state, scene, 100);
+    int black = 0, grey = 0;
+    for (int i = 0; i < 100 * 100; i++) {
+        black += image->pixels[i][0] == 0;
+        grey += image->pixels[i][0] % 255 != 0;
+    }
+    assert_near(black + grey / 2.0, M_PI * 44 * 44, 30);
+    assert_in_range(grey, 150, 400);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         task_test(hits_match_closed_forms),
@@ -315,6 +329,7 @@ int main(void) {
         task_test(every_method_renders_one_image),
         task_test(tiles_give_the_depths_of_a_tree),
         task_test(surfaces_do_not_shadow_themselves),
+        task_test(a_picture_frames_its_scene_with_smooth_edges),
         task_test(the_check_notices_a_wrong_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
