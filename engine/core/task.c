@@ -73,8 +73,3 @@ bool mmk_progress(mmk_task *task, double fraction) {
         mmk_task_cancel(task);
     return mmk_ok(task);
 }
-
-bool mmk_still_working(mmk_task *task) {
-    mmk_progress_span(task, 0, 0);
-    return mmk_progress(task, 0);
-}

@@ -92,7 +92,7 @@ static int watch_child(const child *helper, mmk_task *task) {
     void **ballast = NULL;
     size_t charged = 0;
     while (poll(&(struct pollfd){helper->alive, POLLIN}, 1, WATCH_MILLISECONDS) <= 0 &&
-           mmk_still_working(task))
+           mmk_task_status(task) == MMK_OK)
         for (void **more; charged + BALLAST_BYTES < resident_bytes(helper->process) &&
                           (more = mmk_alloc(task, BALLAST_BYTES, 1));
              charged += BALLAST_BYTES) {

@@ -60,6 +60,12 @@ bool outputs_check_size(job *work, const job_order *order, draft *drafts) {
 }
 
 bool outputs_commit(const job_order *order, draft *drafts, problem *trouble) {
+    // Some formats' sizes are not known beforehand.
+    for (size_t i = 0; i < order->output_count; i++)
+        if ((double)ftello(drafts[i].file) > order->limits.max_output_bytes)
+            return refuse(trouble, PROBLEM_BAD_INPUT,
+                          "%s is too large: the limit is %s (--max-output)", order->outputs[i].name,
+                          format_bytes(order->limits.max_output_bytes).text);
     for (size_t i = 0; i < order->output_count; i++)
         if (!draft_commit(&drafts[i], order->outputs[i].path, order->durable, trouble))
             return false;

@@ -1,12 +1,16 @@
 #include "jobs/runner.h"
 
+#include "base/waiting.h"
 #include "history/statistics.h"
 #include "jobs/outputs.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define MEBIBYTE 1048576.0
+
+static const double seconds_between_reports = 0.05;
 
 const param_spec limit_params[] = {
     {"max_memory", PARAM_INTEGER,
@@ -41,26 +45,53 @@ struct runner {
     cJSON *findings;
     double deadline;
 
+    // A thread of its own tells of progress, and stops the job if need be. The working threads may
+    // be deep in one long range, and should not spend their timed seconds on it anyway.
+    pthread_mutex_t lock; // guards all below
+    pthread_cond_t ended;
+    bool has_ended;
     const char *step; // what is being done, and the part of the progress that it stands for
     double step_start, step_share, progress;
+    _Atomic double step_fraction; // needs no lock
 };
 
-static bool report_progress(void *user, double fraction) {
-    runner *run = user;
+static bool note_progress(void *user, double fraction) {
+    atomic_store_explicit(&((runner *)user)->step_fraction, fraction, memory_order_relaxed);
+    return true;
+}
+
+// The lock is held.
+static void report_progress(runner *run) {
+    run->progress =
+        fmax(run->progress, fmin(run->step_start + run->step_fraction * run->step_share, 1));
     if (mmk_seconds() > run->deadline)
         mmk_set_error(run->work.task, MMK_FAILED,
                       "the job passed the limit of %g s (--max-seconds)",
                       run->order.limits.max_seconds);
-    run->progress = fmax(run->progress, fmin(run->step_start + fraction * run->step_share, 1));
-    return !run->order.progress || run->order.progress(run->order.user, run->step, run->progress);
+    else if (run->order.progress && !run->order.progress(run->order.user, run->step, run->progress))
+        mmk_task_cancel(run->work.task);
+}
+
+static void *watch_over(void *user) {
+    runner *run = user;
+    pthread_mutex_lock(&run->lock);
+    while (!run->has_ended) {
+        wait_until(&run->ended, &run->lock, mmk_seconds() + seconds_between_reports);
+        if (!run->has_ended)
+            report_progress(run);
+    }
+    pthread_mutex_unlock(&run->lock);
+    return NULL;
 }
 
 static bool begin_step(runner *run, const char *name, double share) {
+    pthread_mutex_lock(&run->lock);
     run->step = name;
     run->step_start += run->step_share;
     run->step_share = share;
-    if (!report_progress(run, 0))
-        mmk_task_cancel(run->work.task);
+    run->step_fraction = 0;
+    report_progress(run);
+    pthread_mutex_unlock(&run->lock);
     return mmk_task_status(run->work.task) == MMK_OK;
 }
 
@@ -167,9 +198,19 @@ static cJSON *make_result(runner *run) {
 }
 
 cJSON *runner_run(runner *run) {
+    pthread_t watcher;
+    if (pthread_create(&watcher, NULL, watch_over, run) != 0) {
+        mmk_set_error(run->work.task, MMK_FAILED, "cannot start a thread");
+        return NULL;
+    }
     bool done = timed_step(run, WRITE, 0, open_outputs) && timed_step(run, LOAD, 0, load) &&
                 timed_step(run, BUILD, 0, plan) && timed_step(run, WRITE, 0, check_outputs) &&
                 build_and_run(run) && verify(run) && timed_step(run, WRITE, 0, write_outputs);
+    pthread_mutex_lock(&run->lock);
+    run->has_ended = true;
+    pthread_cond_signal(&run->ended);
+    pthread_mutex_unlock(&run->lock);
+    pthread_join(watcher, NULL);
     for (size_t i = 0; i < run->order.output_count; i++)
         draft_discard(&run->drafts[i]);
     return done ? make_result(run) : NULL;
@@ -188,7 +229,10 @@ runner *runner_create(const job_order *order) {
     runner *run = calloc(1, sizeof *run);
     if (!run)
         return NULL;
-    run->order = *order;
+    *run = (runner){.order = *order,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .ended = PTHREAD_COND_INITIALIZER,
+                    .step = "load"};
     run->deadline = mmk_seconds() + order->limits.max_seconds;
     job *work = &run->work;
     *work = (job){.params = cJSON_Duplicate(order->params, true),
@@ -203,7 +247,7 @@ runner *runner_create(const job_order *order) {
                                                      .isa = choose_isa(work->params),
                                                      .budget = order->limits.budget,
                                                      .max_triangles = order->limits.max_triangles,
-                                                     .progress = report_progress,
+                                                     .progress = note_progress,
                                                      .user = run});
     if (work->task && work->params && work->state && run->samples)
         return run;

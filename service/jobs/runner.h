@@ -10,6 +10,7 @@ typedef struct job_output {
 } job_output;
 
 // `fraction` is of the whole job, and never falls. Returning false cancels the job.
+// It is called at each step and every 50 ms, from any thread, one call at a time.
 typedef bool job_progress_fn(void *user, const char *phase, double fraction);
 
 // Limits that the command line, the service and workers all take. Destroy the budget afterwards.

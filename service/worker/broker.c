@@ -11,19 +11,17 @@
 #define STREAM "MESHMARK"
 #define SUBJECTS "meshmark.jobs."
 
-#define NATS_FUNCTIONS(X)                                                                          \
-    X(natsOptions_Create)                                                                          \
-    X(natsOptions_Destroy)                                                                         \
-    X(natsOptions_SetURL)                                                                          \
-    X(natsOptions_SetMaxReconnect)                                                                 \
-    X(natsOptions_SetReconnectWait) X(natsOptions_SetRetryOnFailedConnect)                         \
-        X(natsOptions_SetReconnectedCB) X(natsOptions_SetSendAsap) X(natsConnection_Connect)       \
-            X(natsConnection_Status) X(natsConnection_JetStream) X(natsConnection_Destroy)         \
-                X(natsStatus_GetText) X(jsCtx_Destroy) X(js_AddStream) X(js_AddConsumer)           \
-                    X(js_PullSubscribe) X(js_Publish) X(jsStreamConfig_Init)                       \
-                        X(jsConsumerConfig_Init) X(jsSubOptions_Init) X(natsSubscription_Fetch)    \
-                            X(natsSubscription_Destroy) X(natsMsg_GetData) X(natsMsg_Ack)          \
-                                X(natsMsgList_Destroy) X(nats_CloseAndWait)
+// clang-format off
+#define NATS_FUNCTIONS(X) \
+    X(natsOptions_Destroy) X(natsOptions_SetURL) X(natsOptions_SetMaxReconnect) \
+    X(natsOptions_SetReconnectWait) X(natsOptions_SetRetryOnFailedConnect) \
+    X(natsOptions_SetReconnectedCB) X(natsOptions_SetSendAsap) X(natsConnection_Connect) \
+    X(natsConnection_Status) X(natsConnection_JetStream) X(natsConnection_Destroy) \
+    X(natsStatus_GetText) X(jsCtx_Destroy) X(js_AddStream) X(js_AddConsumer) X(js_PullSubscribe) \
+    X(js_Publish) X(jsStreamConfig_Init) X(jsConsumerConfig_Init) X(jsSubOptions_Init) \
+    X(natsSubscription_Fetch) X(natsSubscription_Destroy) X(natsMsg_GetData) X(natsMsg_Ack) \
+    X(natsMsgList_Destroy) X(nats_CloseAndWait)
+// clang-format on
 
 enum { PINNED, ANY };
 

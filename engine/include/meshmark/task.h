@@ -54,9 +54,6 @@ size_t mmk_task_bytes_held(const mmk_task *task);
 size_t mmk_task_peak_bytes(const mmk_task *task);
 size_t mmk_task_memory_limit(const mmk_task *task); // its budget's, or the machine's
 
-// For work outside the engine: calls the progress function, and returns whether to go on.
-bool mmk_still_working(mmk_task *task);
-
 // Records the error, unless there is one already.
 __attribute__((format(printf, 3, 4))) void mmk_set_error(mmk_task *task, mmk_status status,
                                                          const char *format, ...);
