@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 // clang-format off
-#define CURL_FUNCTIONS(X) \
+#define CURL_FUNCTIONS(X) X(curl_easy_init) \
     X(curl_easy_cleanup) X(curl_easy_reset) X(curl_easy_setopt) X(curl_easy_perform) \
     X(curl_easy_getinfo) X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all)
 // clang-format on

@@ -12,7 +12,7 @@
 #define SUBJECTS "meshmark.jobs."
 
 // clang-format off
-#define NATS_FUNCTIONS(X) \
+#define NATS_FUNCTIONS(X) X(natsOptions_Create) \
     X(natsOptions_Destroy) X(natsOptions_SetURL) X(natsOptions_SetMaxReconnect) \
     X(natsOptions_SetReconnectWait) X(natsOptions_SetRetryOnFailedConnect) \
     X(natsOptions_SetReconnectedCB) X(natsOptions_SetSendAsap) X(natsConnection_Connect) \
