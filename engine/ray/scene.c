@@ -103,14 +103,7 @@ static bool take_in(mmk_scene *scene, mmk_vec3 point) {
     return true;
 }
 
-static mmk_vec3 place(const mmk_placement *placement, mmk_vec3 vertex) {
-    const mmk_vec3 *rows = placement->rows;
-    return mmk_add(
-        mmk_vec(mmk_dot(rows[0], vertex), mmk_dot(rows[1], vertex), mmk_dot(rows[2], vertex)),
-        placement->offset);
-}
-
-static bool copy_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_placement *placement) {
+static bool copy_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_transform *placement) {
     uint32_t base = (uint32_t)scene->vertices.count;
     mmk_vec3 *vertices = add_vertices(scene, mesh->vertex_count);
     mmk_triangle *triangles =
@@ -118,7 +111,7 @@ static bool copy_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_placemen
     if (!vertices || !triangles)
         return false;
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        vertices[v] = placement ? place(placement, mesh->vertices[v]) : mesh->vertices[v];
+        vertices[v] = placement ? mmk_transform_point(placement, mesh->vertices[v]) : mesh->vertices[v];
         if (!take_in(scene, vertices[v]))
             return false;
     }
@@ -133,7 +126,7 @@ static bool copy_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_placemen
     return true;
 }
 
-bool mmk_scene_add_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_placement *placement,
+bool mmk_scene_add_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_transform *placement,
                         mmk_material material) {
     if (!begin_object(scene, mesh->triangle_count, true, material))
         return false;

@@ -154,9 +154,9 @@ static bool add_triangle(scene_reader *in, const cJSON *object, mmk_material mat
 }
 
 // Scales, then turns about the fixed x, y and z axes in that order, and then moves.
-static mmk_placement placement_of(const cJSON *object) {
+static mmk_transform placement_of(const cJSON *object) {
     mmk_vec3 scale = vector_field(object, "scale", mmk_vec(1, 1, 1)), none = {0};
-    mmk_placement placement = {{{{scale.x, 0, 0}}, {{0, scale.y, 0}}, {{0, 0, scale.z}}},
+    mmk_transform placement = {{{{scale.x, 0, 0}}, {{0, scale.y, 0}}, {{0, 0, scale.z}}},
                                vector_field(object, "position", none)};
     for (int axis = 0; axis < 3; axis++) {
         double degrees = fmod(vector_field(object, "rotation", none).at[axis], 360);
@@ -189,7 +189,7 @@ static bool add_mesh(scene_reader *in, const cJSON *object, mmk_material materia
             return false;
         *known = (struct loaded_mesh){name, job_load_mesh_from(in->work, &source)};
     }
-    mmk_placement placement = placement_of(object);
+    mmk_transform placement = placement_of(object);
     return known->mesh && mmk_scene_add_mesh(in->scene, known->mesh, &placement, material);
 }
 

@@ -15,7 +15,7 @@ bool write_scene_thumbnail(job *work, mmk_scene *scene, FILE *file) {
 // Meshes may be larger or smaller than rays allow, so the picture is of a copy of size 1.
 bool write_mesh_thumbnail(job *work, const mmk_mesh *mesh, FILE *file) {
     double size = mmk_box_longest_side(mesh->bounds), scale = size > 1e-300 ? 1 / size : 0;
-    mmk_placement unit = {{{{scale, 0, 0}}, {{0, scale, 0}}, {{0, 0, scale}}},
+    mmk_transform unit = {{{{scale, 0, 0}}, {{0, scale, 0}}, {{0, 0, scale}}},
                           mmk_scale(mmk_box_centre(mesh->bounds), -scale)};
     mmk_scene *scene = mmk_scene_create(work->task);
     if (!scene || !mmk_scene_add_mesh(scene, mesh, &unit, mmk_default_material()))

@@ -73,8 +73,8 @@ static void awkward_rays(mmk_ray *rays, double size, mmk_vec3 offset) {
     }
 }
 
-static mmk_placement scaled(double size, mmk_vec3 offset) {
-    return (mmk_placement){{{{size, 0, 0}}, {{0, size, 0}}, {{0, 0, size}}}, offset};
+static mmk_transform scaled(double size, mmk_vec3 offset) {
+    return (mmk_transform){{{{size, 0, 0}}, {{0, size, 0}}, {{0, 0, size}}}, offset};
 }
 
 // Cubes that share faces, and a sliver, a point and a duplicate among random triangles.
@@ -84,7 +84,7 @@ static mmk_scene *triangle_scene(mmk_task *task, double size, mmk_vec3 offset) {
     uint64_t seed = 3;
     for (int i = 0; i < 20; i++) {
         mmk_vec3 corner = mmk_vec(i % 4 * 0.5 - 1, (i >> 2) % 3 * 0.5 - 1, i % 3 * 0.5 - 1);
-        mmk_placement placement = scaled(size / 2, mmk_add(mmk_scale(corner, size), offset));
+        mmk_transform placement = scaled(size / 2, mmk_add(mmk_scale(corner, size), offset));
         mmk_scene_add_mesh(scene, cube, &placement, mmk_default_material());
     }
     for (int i = 0; i < 300; i++) {
@@ -246,7 +246,7 @@ static void tiles_give_the_depths_of_a_tree(void **state) {
     mmk_task *plain = new_task(1, MMK_ISA_BASELINE);
     for (size_t i = 0; i < MMK_COUNT(sizes); i++) {
         mmk_scene *scene = triangle_scene(*state, sizes[i], mmk_vec(0, 0, 0));
-        mmk_placement around = scaled(8 * sizes[i], mmk_scale(mmk_vec(-4, -4, -4), sizes[i]));
+        mmk_transform around = scaled(8 * sizes[i], mmk_scale(mmk_vec(-4, -4, -4), sizes[i]));
         mmk_scene_add_mesh(scene, mmk_mesh_sample(*state, "cube"), &around, mmk_default_material());
         awkward_rays(rays, sizes[i], mmk_vec(0, 0, 0));
         for (size_t k = 0; k < RAYS / 8; k++) {

@@ -15,7 +15,8 @@ typedef struct mmk_pose {
     mmk_quat rotation;
 } mmk_pose;
 
-// A pose in the form that is quick to apply to many points.
+// Takes p to (rows[0] . p, rows[1] . p, rows[2] . p) + shift: a pose in the form that is quick to
+// apply to many points, or any other affine map.
 typedef struct mmk_transform {
     mmk_vec3 rows[3], shift;
 } mmk_transform;
@@ -84,6 +85,7 @@ static inline mmk_transform mmk_transform_of(mmk_pose pose, mmk_vec3 pivot) {
     return transform;
 }
 
+// Of a rigid motion only.
 static inline mmk_transform mmk_transform_inverse(const mmk_transform *transform) {
     mmk_transform inverse;
     for (int row = 0; row < 3; row++)

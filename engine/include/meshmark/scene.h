@@ -9,6 +9,7 @@
 #pragma once
 
 #include <meshmark/mesh.h>
+#include <meshmark/pose.h>
 
 #define MMK_MAX_PRIMITIVES 250000000u
 #define MMK_MAX_SCENE_COORDINATE 1e30
@@ -53,11 +54,6 @@ typedef struct mmk_staging {
     mmk_vec3 background;
 } mmk_staging;
 
-// Puts v at (rows[0] . v, rows[1] . v, rows[2] . v) + offset.
-typedef struct mmk_placement {
-    mmk_vec3 rows[3], offset;
-} mmk_placement;
-
 typedef struct mmk_scene mmk_scene;
 
 // A scene with no lights is lit as in a studio.
@@ -67,7 +63,7 @@ mmk_staging *mmk_scene_staging(mmk_scene *scene);
 size_t mmk_scene_primitive_count(const mmk_scene *scene);
 
 // `placement` may be NULL. The mesh must outlive the scene.
-bool mmk_scene_add_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_placement *placement,
+bool mmk_scene_add_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_transform *placement,
                         mmk_material material);
 // `normals`, one a corner, may be NULL.
 bool mmk_scene_add_triangle(mmk_scene *scene, const mmk_vec3 corners[3], const mmk_vec3 *normals,
