@@ -6,8 +6,9 @@
 #include <stdio.h>
 
 // Patterns, for names in lower case with nothing but their letters and digits.
-#define POSITION(axis) "?(t|p|pos|position|trans|translation)" axis "|" axis "pos?(ition)"
-#define QUATERNION(part) "@(q|quat|quaternion|orientation)" part
+#define POSITION(axis)                                                                             \
+    "?(t|p|pos|?(?(field)pose)position|trans|translation)" axis "|" axis "pos?(ition)"
+#define QUATERNION(part) "@(q|quat|quaternion|?(?(field)pose)orientation)" part
 static const struct {
     const char *name, *pattern;
 } known[MMK_COLUMN_COUNT] = {
@@ -25,10 +26,12 @@ static const struct {
 };
 
 static const char rotation_like[] =
-    "@([abcw]|[qre][0-9ijkrswxyz]|[ao][wxyz]|[rm][0-3][0-3]|?([wxyz])@(rot|quat|ori|ang|euler|axis)"
-    "*"
-    "|*@(angle|rotation|quaternion|roll|pitch|yaw)*|@(theta|phi|psi)?([0-9xyz])|alpha|beta|gamma"
-    "|heading|azimuth|elevation|tilt|twist)";
+    "@([abcw]|[ao][wxyz]|e[0-9ijkrswxyz]|[rm][0-3][0-3]|?([wxyz])@(rot|quat|ang|axis)*"
+    "|*@(angle|rotation|quaternion|orientation|euler|rvec|roll|pitch|yaw)*"
+    "|alpha|beta|gamma|heading|azimuth|elevation|tilt|twist|turn|spin)";
+// These may also follow other words, as in "tool_qx".
+static const char rotation_ending[] =
+    "@([qr][0-9ijkrswxyz]|@(q|rot|quat|ori|orient|theta|phi|psi)?([0-9wxyz]))";
 
 static const struct {
     const char *pattern;
@@ -43,6 +46,7 @@ static const struct {
 
 typedef struct heading {
     char name[64], unit[64];
+    uint64_t word_starts; // a bit for each letter of the name
 } heading;
 
 static bool matches(const char *pattern, const char *name) {
@@ -56,6 +60,15 @@ static int unit_index(const char *word) {
     return -1;
 }
 
+// In UTF-8 or Latin-1. A letter after it makes a temperature.
+static bool has_degree_sign(mmk_cell cell) {
+    const uint8_t *text = (const uint8_t *)cell.text;
+    for (int i = 0; i < cell.length; i++)
+        if (text[i] == 0xb0 && (i == 0 || text[i - 1] == 0xc2 || text[i - 1] < 128))
+            return i + 1 == cell.length || !isalpha(text[i + 1]);
+    return false;
+}
+
 // "Pos. X (mm)" is the name "posx" and the unit "mm". So is "pos_x_mm".
 static heading heading_of(mmk_cell cell) {
     heading found = {"", ""};
@@ -66,7 +79,7 @@ static heading heading_of(mmk_cell cell) {
         c = c == 0xb5 ? 'u' : c; // the micro sign's last byte
         bool is_letter = c < 128 && isalnum(c);
         if (is_letter && !in_word && !bracketed)
-            last_word = length;
+            found.word_starts |= (uint64_t)1 << (last_word = length);
         if (is_letter)
             found.name[length++] = (char)tolower(c);
         else if (!bracketed && (c == '(' || c == '['))
@@ -78,6 +91,8 @@ static heading heading_of(mmk_cell cell) {
         snprintf(found.unit, sizeof found.unit, "%s", matches("inch?(es)", word) ? "in" : word);
         *word = '\0';
     }
+    if (!*found.unit && has_degree_sign(cell))
+        snprintf(found.unit, sizeof found.unit, "deg");
     return found;
 }
 
@@ -123,13 +138,21 @@ static bool take_unit(mmk_columns *columns, int column, const char *name) {
     return index >= 0 && units[index].column == MMK_MIN(column, MMK_COLUMN_ROLL);
 }
 
+static bool looks_like_rotation(const heading *found) {
+    for (int i = 0; found->name[i]; i++)
+        if (found->word_starts >> i & 1 && matches(rotation_ending, found->name + i))
+            return true;
+    int unit = unit_index(found->unit);
+    return matches(rotation_like, found->name) ||
+           (unit >= 0 && units[unit].column == MMK_COLUMN_ROLL);
+}
+
 static bool take_heading(mmk_task *task, const mmk_source *source, const mmk_row *header, int cell,
                          mmk_columns *columns) {
     heading found = heading_of(header->cells[cell]);
-    int column = column_named(found.name), unit = unit_index(found.unit);
-    bool in_angles = unit >= 0 && units[unit].column == MMK_COLUMN_ROLL;
+    int column = column_named(found.name);
     const char *fault = NULL;
-    if (column < 0 && (matches(rotation_like, found.name) || in_angles))
+    if (column < 0 && looks_like_rotation(&found))
         fault = "looks like a rotation, which must be qx,qy,qz,qw or roll,pitch,yaw";
     else if (column >= 0 && columns->cell[column] >= 0)
         fault = "repeats an earlier one";

@@ -46,6 +46,11 @@ static const char *const spellings[] = {
     "2;0.3;0;0;1.5707963267948966\n",
     "t,x,y,z,roll,pitch,yaw\nms,mm,mm,mm,deg,deg,deg\n0,0,0,0,0,0,0\n1000,\"1,5\",-2,3,0,0,90\n",
     "time_s pos_x pos_y pos_z roll pitch yaw\n0 0 0 0 0 0 0\n1 1.5 -2 3 180 180 -90\n",
+    "x,y,z,origin,query,temp (\xc2\xb0"
+    "C),roll (\xc2\xb0),pitch,yaw\n0,0,0,a,b,20,0,0,0\n"
+    "1.5,-2,3,a,b,21,0,0,90\n",
+    "pose.position.x,pose.position.y,pose.position.z,pose.orientation.x,pose.orientation.y,"
+    "pose.orientation.z,pose.orientation.w\n0,0,0,0,0,0,1\n1.5,-2,3,0,0,1,1\n",
 };
 
 static void every_spelling_gives_the_same_path(void **state) {
@@ -89,6 +94,12 @@ static void errors_name_the_line_and_the_cause(void **state) {
         {"x,y,z,Angle\n0,0,0,0\n", "\"Angle\" looks like a rotation"},
         {"x y z q0 q1 q2 q3\n0 0 0 1 0 0 0\n", "\"q0\" looks like a rotation"},
         {"# x y z a b c d\n0 0 0 1 0 0 0\n", "\"a\" looks like a rotation"},
+        {"x,y,z,tool_qx,tool_qy,tool_qz,tool_qw\n0,0,0,0,0,1,1\n", "\"tool_qx\" looks like"},
+        {"x,y,z,TCP Rz\n0,0,0,1\n", "\"TCP Rz\" looks like a rotation"},
+        {"x,y,z,hand.orientation.w\n0,0,0,1\n", "\"hand.orientation.w\" looks like a rotation"},
+        {"x,y,z,rvec_x\n0,0,0,1\n", "\"rvec_x\" looks like a rotation"},
+        {"x,y,z,Drehung (\xc2\xb0)\n0,0,0,45\n", "looks like a rotation"},
+        {"x,y,z,Drehung \xb0\n0,0,0,45\n", "looks like a rotation"},
         {"x,y,z,qx,qy,qz\n0,0,0,0,0,0\n", "no column qw"},
         {"x,y,z,yaw\n0,0,0,0\n", "no column roll"},
         {"t,x,y\n0,0,0\n", "no column z"},
