@@ -38,7 +38,3 @@ void mmk_collider_free(mmk_collider *collider) {
         mmk_body_free(&collider->bodies[side]);
     mmk_free(collider);
 }
-
-bool mmk_collider_is_open(const mmk_collider *collider, bool moving) {
-    return collider->bodies[moving].has_open_shell;
-}

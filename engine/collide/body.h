@@ -70,6 +70,8 @@ static inline mmk_corners mmk_placed_corners(const mmk_body *body, uint32_t tria
     return corners;
 }
 
+// Parts closed shells from the sheets that share their edges.
+bool mmk_unlink_fins(mmk_task *task, uint32_t *links, size_t triangle_count);
 bool mmk_find_shells(mmk_task *task, mmk_body *body);
 bool mmk_fit_boxes(mmk_task *task, mmk_body *body);
 void mmk_body_free(const mmk_body *body);

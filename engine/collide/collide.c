@@ -141,6 +141,8 @@ mmk_collision *mmk_collide(mmk_task *task, const mmk_collider *collider, const m
     if (!visit_stations(task, &job) || !follow_stations(task, &job))
         return NULL;
     job.collision->tolerance = job.queries->options.tolerance;
+    for (int side = 0; side < 2; side++)
+        job.collision->open[side] = collider->bodies[side].has_open_shell;
     for (int i = 0; i < workers; i++) {
         job.collision->box_tests += job.queries[i].work.box_tests;
         job.collision->triangle_tests += job.queries[i].work.triangle_tests;

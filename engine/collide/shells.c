@@ -112,7 +112,7 @@ bool mmk_find_shells(mmk_task *task, mmk_body *body) {
     survey walk = {task, body, mmk_alloc(task, count, sizeof *walk.order)};
     body->links = mmk_link_sides(task, body->mesh);
     body->facings = mmk_alloc(task, count, sizeof *body->facings);
-    if (!walk.order || !body->links || !body->facings)
+    if (!walk.order || !body->links || !body->facings || !mmk_unlink_fins(task, body->links, count))
         return false;
     for (uint32_t t = 0; t < count; t++)
         body->facings[t] = body->links[3 * t] == MMK_NO_SIDE ? MMK_FACES_NOTHING : UNSEEN;

@@ -30,7 +30,7 @@ typedef struct voxel_run {
 } voxel_run;
 
 // Shares the mesh's vertices; free its triangles.
-static bool find_closed_shells(mmk_task *task, const mmk_mesh *mesh, mmk_mesh *closed) {
+static bool find_closed_shells(mmk_task *task, const mmk_mesh *mesh, mmk_mesh *closed, bool *open) {
     mmk_body body = {.mesh = mesh, .origin = mmk_box_centre(mesh->bounds)};
     *closed = *mesh;
     closed->triangles = mmk_alloc(task, mesh->triangle_count, sizeof *closed->triangles);
@@ -40,6 +40,7 @@ static bool find_closed_shells(mmk_task *task, const mmk_mesh *mesh, mmk_mesh *c
     for (size_t t = 0; t < mesh->triangle_count; t++)
         if (body.facings[t] != MMK_FACES_NOTHING)
             closed->triangles[closed->triangle_count++] = mesh->triangles[t];
+    *open = body.has_open_shell;
     mmk_body_free(&body);
     return true;
 }
@@ -119,8 +120,10 @@ static bool prepare(voxel_run *job, const mmk_mesh *fixed) {
     }
     int layers;
     mmk_mesh closed;
-    if (!fit_lattice(job, fixed, &layers) || !find_closed_shells(task, fixed, &closed) ||
-        !find_closed_shells(task, job->moving, &job->closed))
+    bool *open = job->collision->open;
+    if (!fit_lattice(job, fixed, &layers) ||
+        !find_closed_shells(task, fixed, &closed, &open[MMK_STATIC]) ||
+        !find_closed_shells(task, job->moving, &job->closed, &open[MMK_MOVING]))
         return false;
     job->wide = job->fixed = occupy(job, fixed, closed, job->options->raster);
     job->thorough = job->options->raster ? occupy(job, fixed, closed, false) : NULL;

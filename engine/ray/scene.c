@@ -111,7 +111,8 @@ static bool copy_mesh(mmk_scene *scene, const mmk_mesh *mesh, const mmk_transfor
     if (!vertices || !triangles)
         return false;
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        vertices[v] = placement ? mmk_transform_point(placement, mesh->vertices[v]) : mesh->vertices[v];
+        vertices[v] =
+            placement ? mmk_transform_point(placement, mesh->vertices[v]) : mesh->vertices[v];
         if (!take_in(scene, vertices[v]))
             return false;
     }

@@ -69,8 +69,8 @@ static void warn_of_doubts(job *work) {
     if (unproved > 0)
         job_warn(work, "%zu stretches are unproved, and count as collisions; raise --budget",
                  unproved);
-    for (int moving = 0; moving < 2 && state->collider; moving++)
-        if (mmk_collider_is_open(state->collider, moving))
+    for (int moving = 0; moving < 2; moving++)
+        if (state->collision->open[moving])
             job_warn(work, "the %s mesh has an open surface, which contains nothing",
                      moving ? "moving" : "static");
 }

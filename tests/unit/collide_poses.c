@@ -116,6 +116,10 @@ static void only_closed_shells_contain(void **state) {
          MMK_CONTAINED},
         {BLOCKS(*state, {CUBE(4)}, {CUBE(9), .missing = SHEET_Z}), MMK_CONTAINED},
         {BLOCKS(*state, {CUBE(4)}, {BOX(2, -2, -2, 6, 2, 2)}), MMK_CONTAINED},
+        {BLOCKS(*state, {CUBE(4)}, {BOX(2, -2, -2, 6, 2, 2), .missing = SHEET_Z}), MMK_CONTAINED},
+        {BLOCKS(*state, {BOX(2, -2, -2, 6, 2, 2), 3, 3}, {CUBE(4), 3}), MMK_CONTAINED},
+        {BLOCKS(*state, {CUBE(4), .missing = 3}, {BOX(2, -2, -2, 6, 2, 2)}), MMK_CLEAR},
+        {BLOCKS(*state, {CUBE(4), .missing = 2}, {CUBE(4), .missing = SHEET_X}), MMK_CLEAR},
         {BLOCKS(*state, {CUBE(0.2)}, {BOX(3, 3, 3, 4, 4, 4)}), MMK_INTERSECTING},
     };
     for (size_t i = 0; i < MMK_COUNT(cases); i++)

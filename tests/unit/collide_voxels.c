@@ -19,7 +19,10 @@ static void closed_meshes_are_filled_and_open_ones_are_not(void **state) {
     assert_true(by_voxels(*state, small, big, inside, VOXELS(0.05))->collides);
     const mmk_mesh *open = BLOCKS(*state, {CUBE(4), .missing = 1});
     assert_false(by_voxels(*state, open, small, inside, VOXELS(0.05))->collides);
-    assert_false(by_voxels(*state, small, open, inside, VOXELS(0.05))->collides);
+    found = by_voxels(*state, small, open, inside, VOXELS(0.05));
+    assert_true(!found->collides && !found->open[0] && found->open[1]);
+    const mmk_mesh *finned = BLOCKS(*state, {CUBE(4)}, {BOX(2, -2, -2, 6, 2, 2), .missing = 47});
+    assert_true(by_voxels(*state, finned, small, inside, VOXELS(0.05))->collides);
 }
 
 static void no_collision_is_missed_and_few_are_made_up(void **state) {

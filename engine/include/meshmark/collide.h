@@ -65,6 +65,7 @@ typedef struct mmk_collision {
     mmk_contact *contacts;
     size_t pose_count, colliding_poses, contact_count;
     bool collides;
+    bool open[2];          // the static and the moving mesh: has it a piece with no inside?
     mmk_proximity first;   // the first collision, if there is one
     mmk_proximity closest; // the least clearance; its distance is NaN if that is not known
     double tolerance;      // as it was used
@@ -88,8 +89,6 @@ typedef struct mmk_collider mmk_collider;
 mmk_collider *mmk_collider_create(mmk_task *task, const mmk_mesh *fixed, const mmk_mesh *moving,
                                   bool naive);
 void mmk_collider_free(mmk_collider *collider);
-// Whether the static or the moving mesh has a piece that is open, and so has no inside.
-bool mmk_collider_is_open(const mmk_collider *collider, bool moving);
 
 mmk_collision *mmk_collide(mmk_task *task, const mmk_collider *collider, const mmk_path *path,
                            const mmk_collide_options *options);
