@@ -20,7 +20,8 @@ mmk_collider *mmk_collider_create(mmk_task *task, const mmk_mesh *fixed, const m
                            .scale = 1 / collider->size,
                            .radius = mmk_length(mmk_sub(mesh->bounds.max, mesh->bounds.min)) / 2};
         mmk_progress_span(task, side / 2.0, side / 2.0);
-        if (!mmk_find_shells(task, body) || !(naive || mmk_fit_boxes(task, body)))
+        if (!mmk_find_shells(task, body) || !mmk_merge_twins(task, body) ||
+            !(naive || mmk_fit_boxes(task, body)))
             return NULL;
     }
     return collider;
@@ -29,6 +30,7 @@ mmk_collider *mmk_collider_create(mmk_task *task, const mmk_mesh *fixed, const m
 void mmk_body_free(const mmk_body *body) {
     mmk_free(body->links);
     mmk_free(body->facings);
+    mmk_free(body->merged_facings);
     mmk_free(body->shells.items);
     mmk_free(body->nodes);
 }

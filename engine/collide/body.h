@@ -40,6 +40,8 @@ typedef struct mmk_body {
 
     uint32_t *links; // see mesh/edges.h
     int8_t *facings; // of each triangle
+    // For triangles that face both ways, how each counts once twins are merged; NULL if none does.
+    int8_t *merged_facings;
     mmk_array shells;
     bool has_inside, has_open_shell;
     bool is_tangled; // a closed shell has an edge with more than two faces
@@ -73,6 +75,7 @@ static inline mmk_corners mmk_placed_corners(const mmk_body *body, uint32_t tria
 // Parts closed shells from the sheets that share their edges.
 bool mmk_unlink_fins(mmk_task *task, uint32_t *links, size_t triangle_count);
 bool mmk_find_shells(mmk_task *task, mmk_body *body);
+bool mmk_merge_twins(mmk_task *task, mmk_body *body);
 bool mmk_fit_boxes(mmk_task *task, mmk_body *body);
 void mmk_body_free(const mmk_body *body);
 

@@ -35,10 +35,13 @@ static bool count_crossing(const mmk_probe *ray, uint32_t triangle) {
     double distance = mmk_dot(mmk_corners_normal(&corners), to[0]) / sum;
     if (distance < 0)
         return true;
-    int way = facing == MMK_FACES_BOTH ? 0 : sum > 0 ? facing : -facing;
+    if (facing == MMK_FACES_BOTH) {
+        found->doubled++;
+        facing = (int)found->body->merged_facings[triangle];
+    }
+    int way = sum > 0 ? facing : -facing;
     found->count++;
     found->winding += way;
-    found->doubled += way == 0;
     distance += way < 0 ? 4 * found->body->radius : 0; // a face that it leaves by comes first
     if (distance < found->wall_distance ||
         (distance == found->wall_distance && triangle < found->wall))

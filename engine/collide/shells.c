@@ -2,7 +2,9 @@
 // mesh/orient.h it keeps both of two coincident faces, so that parts of an assembly that share a
 // face each stay closed.
 #include "collide/body.h"
-#include "mesh/edges.h"
+#include "mesh/orient.h"
+
+#include <string.h>
 
 enum { UNSEEN = 3, WAITING }; // facings, for the time being
 
@@ -130,4 +132,33 @@ bool mmk_find_shells(mmk_task *task, mmk_body *body) {
     mmk_free(walk.waiting.items);
     mmk_free(walk.order);
     return mmk_ok(task);
+}
+
+// Counting the walls that a ray meets cannot tell where two doubled shells overlap. Their winding
+// number can, once each faces outwards.
+bool mmk_merge_twins(mmk_task *task, mmk_body *body) {
+    size_t count = body->mesh->triangle_count;
+    if (!memchr(body->facings, MMK_FACES_BOTH, count))
+        return true;
+    mmk_mesh doubled = *body->mesh;
+    doubled.triangles = mmk_alloc_zeroed(task, count, sizeof *doubled.triangles);
+    body->merged_facings = mmk_alloc_zeroed(task, count, sizeof *body->merged_facings);
+    if (!doubled.triangles || !body->merged_facings)
+        return false;
+    for (size_t t = 0; t < count; t++)
+        if (body->facings[t] == MMK_FACES_BOTH)
+            doubled.triangles[t] = body->mesh->triangles[t];
+    uint32_t *links = mmk_link_sides(task, &doubled);
+    mmk_orientation merged;
+    if (!links || !mmk_orient_faces(task, &doubled, links, &merged))
+        return false;
+    for (size_t t = 0; t < count; t++) {
+        bool turned = merged.mesh.triangles[t].corner[1] != doubled.triangles[t].corner[1];
+        if (merged.pieces[t] != MMK_NO_PIECE)
+            body->merged_facings[t] = turned ? MMK_FACES_IN : MMK_FACES_OUT;
+    }
+    mmk_orientation_free(&merged);
+    mmk_free(links);
+    mmk_free(doubled.triangles);
+    return true;
 }
