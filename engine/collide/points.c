@@ -3,7 +3,7 @@
 #include "bvh/facet.h"
 #include "collide/walk.h"
 
-enum { MOST_RAYS = 24, VOTES = 7 };
+enum { MOST_RAYS = 24, VOTES = 8 };
 
 typedef struct crossings {
     const mmk_body *body;
@@ -66,9 +66,12 @@ bool mmk_body_holds(const mmk_task *task, const mmk_body *body, mmk_vec3 point, 
     if (!body->has_inside || fabs(point.x) > half.x || fabs(point.y) > half.y ||
         fabs(point.z) > half.z)
         return false;
-    // A stray face inside a shell misleads the rays that meet it, but most do not.
+    // A stray face misleads the rays that meet it: at most one of each opposite pair. So from
+    // right beside it the vote is a tie, which must not let a part pass for clear.
     int needed = body->is_tangled ? VOTES / 2 + 1 : 1, votes[2] = {0};
-    for (int i = 0; i < MOST_RAYS && votes[0] < needed && votes[1] < needed; i++) {
+    for (int i = 0;
+         i < MOST_RAYS && MMK_MAX(votes[0], votes[1]) < needed && votes[0] + votes[1] < VOTES;
+         i++) {
         crossings found = {body, .wall_distance = INFINITY};
         mmk_probe ray = {point, direction_at(i, point), INFINITY, 0, count_crossing, &found};
         if (!mmk_walk_probe(task, body, &ray))
@@ -79,7 +82,7 @@ bool mmk_body_holds(const mmk_task *task, const mmk_body *body, mmk_vec3 point, 
         votes[inside]++;
         *wall = inside ? found.wall : *wall;
     }
-    return votes[1] > votes[0];
+    return votes[1] > 0 && votes[1] >= votes[0];
 }
 
 static bool is_out_of_reach(const mmk_probe *ball, uint32_t triangle) {

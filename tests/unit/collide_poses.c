@@ -129,6 +129,19 @@ static void only_closed_shells_contain(void **state) {
         expect_state(*state, cases[i].mesh, small, pose_at(0.1, 0, 0), -1, cases[i].state);
 }
 
+static void one_two_sided_face_hides_nothing_behind_it(void **state) {
+    const mmk_mesh *small = BLOCKS(*state, {CUBE(0.02)});
+    for (int face = 0; face < 6; face++) {
+        const mmk_mesh *box =
+            BLOCKS(*state, {CUBE(4)}, {CUBE(4), .missing = 63 ^ 1u << face, .inward = true});
+        mmk_pose pose = pose_at(0.3, 0.2, 0.1);
+        pose.position.at[face / 2] = face % 2 ? 1.9 : -1.9;
+        expect_state(*state, box, small, pose, -1, MMK_CONTAINED);
+        pose.position.at[face / 2] *= 1.1;
+        expect_state(*state, box, small, pose, -1, MMK_CLEAR);
+    }
+}
+
 static void sheets_cross_even_along_their_edges(void **state) {
     const mmk_mesh *ground = BLOCKS(*state, {BOX(-2, -2, 0, 2, 2, 1), 4, SHEET_Z});
     const mmk_mesh *wall = BLOCKS(*state, {BOX(0, -1, -1, 1, 1, 1), 2, SHEET_X});
@@ -205,6 +218,7 @@ int main(void) {
         task_test(depth_does_not_depend_on_the_size_of_triangles),
         task_test(cavities_are_outside),
         task_test(only_closed_shells_contain),
+        task_test(one_two_sided_face_hides_nothing_behind_it),
         task_test(sheets_cross_even_along_their_edges),
         task_test(spheres_are_as_far_apart_as_their_centres_say),
         task_test(trees_agree_with_all_pairs_on_any_machine),
