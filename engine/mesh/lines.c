@@ -71,3 +71,14 @@ const char *mmk_read_counted_face(mmk_chunk *chunk, const char *at, uint32_t sha
     }
     return mmk_face_end(chunk, face, shape, number) ? at : NULL;
 }
+
+const char *mmk_read_surplus(mmk_chunk *chunk, const char *line) {
+    int64_t count, index;
+    const char *at = mmk_scan_integer(line, &count);
+    for (int64_t i = 0; at && i < count; i++)
+        at = mmk_scan_integer(mmk_skip_blanks(at), &index);
+    if (!at || count < 3)
+        return line;
+    mmk_set_chunk_error(chunk, line, "the file holds more faces than its header promises");
+    return NULL;
+}

@@ -81,3 +81,7 @@ static inline const char *mmk_read_plain_triangle(const mmk_soup *soup, const ch
 // Reads a count, then that many indices from 0, as face `number` of the shape MMK_POLYGON or
 // MMK_STRIP.
 const char *mmk_read_counted_face(mmk_chunk *chunk, const char *at, uint32_t shape, size_t number);
+
+// A line after all that the header promised. Edges and remarks are passed over, but a face there
+// means that the counts are wrong.
+const char *mmk_read_surplus(mmk_chunk *chunk, const char *line);

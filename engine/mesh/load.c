@@ -2,10 +2,11 @@
 #include "mesh/formats.h"
 #include "mesh/lines.h"
 
+// STL is first, since a binary one may start with any words.
 static const mmk_format *const formats[] = {
+    &mmk_format_stl,
     &mmk_format_ply,
     &mmk_format_off,
-    &mmk_format_stl,
     &mmk_format_obj,
 };
 
@@ -36,6 +37,12 @@ static const mmk_format *choose_format(mmk_task *task, const mmk_source *source)
     for (size_t i = 0; i < MMK_COUNT(formats); i++)
         if (formats[i]->recognizes(source))
             return formats[i];
+    if (strncmp(source->bytes, "version https://git-lfs", 23) == 0) {
+        mmk_set_error(task, MMK_BAD_INPUT,
+                      "%s: this is a Git LFS pointer; fetch the mesh with git lfs pull",
+                      source->name);
+        return NULL;
+    }
     if (cad_format(source)) {
         mmk_set_error(
             task, MMK_BAD_INPUT,

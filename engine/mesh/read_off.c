@@ -32,7 +32,7 @@ static inline const char *read_record(mmk_chunk *chunk, const char *line, int ki
         return mmk_read_vertex(chunk, line, number);
     if (number - soup->vertex_count < soup->face_count)
         return mmk_read_counted_face(chunk, line, MMK_POLYGON, number - soup->vertex_count);
-    return line; // some writers list the edges too
+    return mmk_read_surplus(chunk, line);
 }
 
 static void parse_chunk(mmk_chunk *chunk) {
@@ -144,7 +144,11 @@ static bool read_off(mmk_soup *soup) {
 
 static bool recognizes(const mmk_source *source) {
     size_t extra_values;
-    return scan_keyword(mmk_first_content(source), &extra_values);
+    const char *at = scan_keyword(mmk_first_content(source), &extra_values);
+    if (!at)
+        return false;
+    at = mmk_skip_blanks(at);
+    return mmk_ends_line(*at) || mmk_is_digit(*at) || mmk_scan_keyword(at, "binary");
 }
 
 const mmk_format mmk_format_off = {"off", ".off", 1, recognizes, read_off};

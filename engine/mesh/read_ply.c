@@ -33,7 +33,9 @@ static inline const char *read_record(mmk_chunk *chunk, const char *at, int kind
     const ply_element *element = header->elements, *end = element + header->element_count;
     for (; element < end && number >= element->count; element++)
         number -= element->count;
-    if (element == end || element->content == PLY_OTHER)
+    if (element == end)
+        return mmk_read_surplus(chunk, at);
+    if (element->content == PLY_OTHER)
         return at;
 
     // What follows the last property that we need is not read at all.

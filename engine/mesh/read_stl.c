@@ -39,6 +39,15 @@ static void parse_chunk(mmk_chunk *chunk) {
     mmk_parse_lines(chunk, classify, read_line);
 }
 
+// Whether the last line is "facet", "outer loop" or "vertex", or the start of one. Some writers
+// leave out "endsolid", so the lack of that proves nothing.
+static bool ends_in_facet(const char *start, const char *end) {
+    while (end > start && mmk_ends_word(end[-1]))
+        end--;
+    const char *newline = memrchr(start, '\n', (size_t)(end - start));
+    return newline && strchr("fov", *mmk_skip_blanks(newline + 1) | ('a' - 'A'));
+}
+
 static bool read_text(mmk_soup *soup) {
     const char *start = mmk_text_start(soup->task, soup->source);
     size_t totals[2];
@@ -46,7 +55,7 @@ static bool read_text(mmk_soup *soup) {
         !mmk_soup_reserve(soup, totals[VERTEX], totals[LOOP_END]) ||
         !mmk_soup_parse(soup, parse_chunk))
         return false;
-    return totals[VERTEX] == 3 * totals[LOOP_END] ||
+    return (totals[VERTEX] == 3 * totals[LOOP_END] && !ends_in_facet(start, soup->source->end)) ||
            mmk_fail_at_line(soup->task, soup->source, soup->source->end - 1,
                             "the file is cut short inside a facet");
 }
@@ -170,8 +179,8 @@ static bool recognizes(const mmk_source *source) {
 }
 
 static bool read_stl(mmk_soup *soup) {
-    return is_text(soup->source) || mmk_is_utf16(soup->source) ? read_text(soup)
-                                                               : read_binary(soup);
+    bool is_wide_text = mmk_is_utf16(soup->source) && !has_binary_size(soup->source);
+    return is_text(soup->source) || is_wide_text ? read_text(soup) : read_binary(soup);
 }
 
 const mmk_format mmk_format_stl = {"stl", ".stl", 2, recognizes, read_stl};

@@ -49,6 +49,17 @@ static void text_may_be_saved_in_any_way(void **state) {
         }
 }
 
+static void a_binary_stl_may_start_with_any_words(void **state) {
+    static const char headers[][16] = {"Off road wheel", "OFF 3", "ply\n", "\xff\xfeM"};
+    mmk_mesh *cube = mmk_mesh_sample(*state, "cube");
+    mesh_file file = write_mesh(cube, STL_BINARY);
+    for (size_t i = 0; i < MMK_COUNT(headers); i++) {
+        memcpy(file.bytes, headers[i], sizeof headers[i]);
+        assert_same_triangles(*state, load_bytes(*state, "upload", file.bytes, file.size), cube);
+    }
+    free(file.bytes);
+}
+
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 #define PLY_START "ply\nformat ascii 1.0\nelement vertex "
 #define PLY_XYZ "\nproperty float x\nproperty float y\nproperty float z\n"
@@ -63,6 +74,7 @@ static void dialects_are_understood(void **state) {
         {"a.obj", "v 0,0 0,0 0,0\nv 1,5 0 0\nv 0 1,5 0\nvn 0 0 1\nl 1 2\nf -1 -2 -3", 1},
         {"a.off", "# colours\nCOFF3 1 0\n0 0 0 1 1 1 1\n1 0 0 1 1 1 1\n0 1 0 1 1 1 1\n3 0 1 2 .5",
          1},
+        {"a.off", "OFF 4 1 2\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n3 0 1 2\n0 1\n3 2\nthe end\n", 1},
         {"a.off", "3 2 0\n0 0 0\n1 0 0\n0 1 0\n2 0 1\n3.0 0.0 1.0 2.0\n", 1},
         {"a.ply",
          PLY_START "4\nproperty list uchar int other" PLY_XYZ
@@ -134,6 +146,13 @@ static void errors_name_the_place_and_the_cause(void **state) {
         {"a.ply", PLY_START "1\nproperty float x\nend_header\n0\n", "x, y and z"},
         {"a.stl", "solid\nfacet\nouter loop\nvertex 0 0 0\nvertex 1 0 0\n",
          "line 5: the file is cut"},
+        {"a.stl", "solid\n" FACET "endfacet\n facet normal 0 0", "line 8: the file is cut"},
+        {"a.stl", "solid\n" FACET "endfacet\nfacet\nOUTER LOOP\r\n  ", "the file is cut"},
+        {"a.stl", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
+        {"a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 2 1 0\n",
+         "line 7: the file holds more faces"},
+        {"a.ply", PLY_START "1" PLY_XYZ "end_header\n0 0 0\n3 0 0 0\n",
+         "line 9: the file holds more faces"},
         {"a.dat", "ISO-10303-21;\nHEADER;\n", "STEP holds exact surfaces"},
         {"a.IGS", "anything", "Export the model as STL"},
         {"a.txt", "Dear reader\n", "not a mesh in a known format"},
@@ -171,6 +190,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         task_test(every_dialect_gives_the_same_mesh),
         task_test(text_may_be_saved_in_any_way),
+        task_test(a_binary_stl_may_start_with_any_words),
         task_test(dialects_are_understood),
         task_test(parts_keep_their_names),
         cmocka_unit_test(errors_name_the_place_and_the_cause),
