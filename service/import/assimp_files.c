@@ -110,6 +110,8 @@ void open_model_files(model_files *files, const char *format, const char *folder
     snprintf(files->name, sizeof files->name, "meshmark.%s", format);
     files->bytes = allocated(calloc((size_t)status.st_size + 4, 1));
     files->size = fread(files->bytes, 1, (size_t)status.st_size, stdin);
+    if (strncmp(files->bytes, "\xef\xbb\xbf", 3) == 0) // Assimp stumbles on a byte-order mark
+        memmove(files->bytes, files->bytes + 3, (files->size -= 3) + 1);
     if (strcmp(format, "glb") == 0)
         pad_glb(files);
 }

@@ -1,6 +1,7 @@
 // glTF, GLB, Collada and FBX. Assimp only parses: its own steps would apply transforms in single
 // precision and drop degenerate faces, so the nodes are flattened here.
 #include "import/assimp_files.h"
+#include "import/gltf_nodes.h"
 #include "import/scene.h"
 
 #include <assimp/cimport.h>
@@ -22,8 +23,8 @@ static void add_mesh(scene *flat, const struct aiMesh *mesh, const transform *pl
         scene_add_face(flat, mesh->mFaces[f].mIndices, mesh->mFaces[f].mNumIndices);
 }
 
-static void add_node(scene *flat, const struct aiScene *model, const struct aiNode *node,
-                     const transform *placement) {
+static void add_own_meshes(scene *flat, const struct aiScene *model, const struct aiNode *node,
+                           const transform *placement) {
     if (node->mNumMeshes > 0)
         scene_add_part(flat, node->mName.data);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
@@ -31,11 +32,45 @@ static void add_node(scene *flat, const struct aiScene *model, const struct aiNo
             give_up("a node places a mesh that is not there");
         add_mesh(flat, model->mMeshes[node->mMeshes[i]], placement);
     }
+}
+
+static void add_node(scene *flat, const struct aiScene *model, const struct aiNode *node,
+                     const transform *placement) {
+    add_own_meshes(flat, model, node, placement);
     for (unsigned i = 0; i < node->mNumChildren; i++) {
         transform own = transform_of(&node->mChildren[i]->mTransformation);
         own = compose(placement, &own);
         add_node(flat, model, node->mChildren[i], &own);
     }
+}
+
+// Assimp keeps the file's tree, so `listed` holds the indices of these same nodes, in order.
+static void add_gltf_nodes(scene *flat, const struct aiScene *model, const gltf_nodes *stated,
+                           const cJSON *listed, struct aiNode *const *nodes, unsigned count,
+                           const transform *outer) {
+    const cJSON *index = listed ? listed->child : NULL;
+    for (unsigned i = 0; i < count; i++, index = index->next) {
+        if (!index)
+            give_up("its tree of nodes is malformed");
+        const cJSON *node = gltf_node(stated, index);
+        transform placement = gltf_transform(node);
+        placement = compose(outer, &placement);
+        add_own_meshes(flat, model, nodes[i], &placement);
+        add_gltf_nodes(flat, model, stated, cJSON_GetObjectItemCaseSensitive(node, "children"),
+                       nodes[i]->mChildren, nodes[i]->mNumChildren, &placement);
+    }
+}
+
+// False if it is glTF 1, whose nodes have names in place of indices.
+static bool add_gltf_scene(scene *flat, const struct aiScene *model, const gltf_nodes *stated) {
+    if (!stated->roots || !cJSON_IsNumber(stated->roots->child))
+        return false;
+    const struct aiNode *root = model->mRootNode;
+    bool is_added_root = stated->roots->child->next; // Assimp adds one above several
+    add_gltf_nodes(flat, model, stated, stated->roots,
+                   is_added_root ? root->mChildren : &model->mRootNode,
+                   is_added_root ? root->mNumChildren : 1, &IDENTITY);
+    return true;
 }
 
 static double metadata_number(const struct aiScene *model, const char *key, double fallback) {
@@ -94,6 +129,11 @@ void read_with_assimp(scene *flat, const char *format, const char *folder) {
     }
     scene_set_unit(flat, metres);
     cJSON_AddNumberToObject(flat->report, "up_axis", up_axis);
+    if (strcmp(format, "gltf") == 0 || strcmp(format, "glb") == 0) {
+        gltf_nodes stated = read_gltf_nodes(&files, strcmp(format, "glb") == 0);
+        if (add_gltf_scene(flat, model, &stated))
+            return;
+    }
     cJSON_AddTrueToObject(flat->report, "single_precision");
     add_node(flat, model, model->mRootNode, &root);
 }

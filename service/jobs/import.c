@@ -127,7 +127,7 @@ static bool describe(job *work, mmk_mesh *mesh, const cJSON *report, const char 
         reach * FLT_EPSILON > 1e-4 * mmk_box_longest_side(mesh->bounds))
         job_warn(work,
                  "%s lies far from the origin and is read in single precision, so positions may be "
-                 "off by %.2g; OBJ, PLY and 3MF keep full precision",
+                 "off by %.2g; OBJ, PLY, glTF and 3MF keep full precision",
                  name, reach * FLT_EPSILON / 2);
 
     const cJSON *listed = json_get(report, "parts"), *part;

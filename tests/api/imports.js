@@ -124,6 +124,26 @@ test("nodes are placed in double precision, and a mirror keeps faces outward", (
   );
 });
 
+test("glTF's transforms keep millimetres at map coordinates", () => {
+  const site = [500000.123, 4000000.456, 0];
+  const quarterTurn = { rotation: [0, 0, 0.71, 0.71], scale: [2, 1, 1], translation: site };
+  const sameAsMatrix = { matrix: [0, 2, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, ...site, 1] };
+  for (const node of [quarterTurn, sameAsMatrix]) {
+    const path = scratchFile("a.gltf", gltf([{ children: [1] }, { mesh: 0, ...node }]));
+    const { summary, warnings } = result("inspect", path);
+    const expected = [site[0] - 2, site[1], 0, site[0], site[1] + 2, 3];
+    const errors = [...summary.min, ...summary.max].map((value, i) =>
+      Math.abs(value - expected[i]),
+    );
+    assert.ok(Math.max(...errors) < 1e-8, `${errors}`);
+    assert.deepEqual(warnings, []);
+  }
+});
+
+test("glTF may have a byte-order mark", () => {
+  assert.equal(inspect(scratchFile("a.gltf", `\ufeff${gltf([{ mesh: 0 }])}`)).volume, 1);
+});
+
 test("Collada keeps its own unit and axes", () => {
   const exported = scratchFile("a.dae");
   execFileSync("assimp", ["export", scratchFile("a.gltf", gltf([{ mesh: 0 }])), exported]);
