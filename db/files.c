@@ -1,6 +1,10 @@
 #include "db/query.h"
 
 #define FILE_COLUMNS "id AS 'id:id', name, sha256, bytes, created_at"
+#define DESCRIBED_COLUMNS                                                                          \
+    FILE_COLUMNS ", (SELECT max(jobs.id) FROM jobs INDEXED BY inspections WHERE kind = 'inspect'"  \
+                 " AND sources ->> '$.mesh.id' = CAST(files.id AS TEXT) || '' AND state != "       \
+                 "'cancelled' AND NOT expired) AS 'inspection:id'"
 
 cJSON *store_add_file(store *db, const char *name, const char *sha256, int64_t bytes) {
     return query_row(db,
@@ -10,13 +14,13 @@ cJSON *store_add_file(store *db, const char *name, const char *sha256, int64_t b
 }
 
 cJSON *store_file(store *db, int64_t id) {
-    return query_row(db, "SELECT " FILE_COLUMNS " FROM files WHERE id = ?", "l", id);
+    return query_row(db, "SELECT " DESCRIBED_COLUMNS " FROM files WHERE id = ?", "l", id);
 }
 
 cJSON *store_files(store *db, store_page page) {
-    return query_rows(db,
-                      "SELECT " FILE_COLUMNS " FROM files WHERE id < ? ORDER BY id DESC LIMIT ?",
-                      "li", page.before, page.limit);
+    return query_rows(
+        db, "SELECT " DESCRIBED_COLUMNS " FROM files WHERE id < ? ORDER BY id DESC LIMIT ?", "li",
+        page.before, page.limit);
 }
 
 cJSON *store_delete_file(store *db, int64_t id) {
@@ -33,4 +37,9 @@ cJSON *store_delete_file(store *db, int64_t id) {
                      "  SELECT 1 FROM files AS other"
                      "  WHERE other.sha256 = files.sha256 AND other.id != ?1) AS 'shared:bool'",
                      "l", id);
+}
+
+cJSON *store_rename_file(store *db, int64_t id, const char *name) {
+    return query_row(db, "UPDATE OR IGNORE files SET name = ? WHERE id = ? RETURNING " FILE_COLUMNS,
+                     "sl", name, id);
 }

@@ -28,6 +28,12 @@ cJSON *store_job(store *db, int64_t id) {
 }
 
 cJSON *store_jobs(store *db, store_page page) {
+    if (page.state)
+        return query_rows(db,
+                          "SELECT " JOB_COLUMNS " FROM jobs WHERE id IN ("
+                          " SELECT id FROM jobs WHERE state = ? AND id < ? ORDER BY id DESC LIMIT "
+                          "?) ORDER BY id DESC",
+                          "sli", page.state, page.before, page.limit);
     return query_rows(db, "SELECT " JOB_COLUMNS " FROM jobs WHERE id < ? ORDER BY id DESC LIMIT ?",
                       "li", page.before, page.limit);
 }

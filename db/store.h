@@ -28,6 +28,7 @@ typedef struct store_page {
     int64_t before; // only rows with a lower id
     int limit;
     const char *search;  // of series: only those with this in their name or machine; may be NULL
+    const char *state;   // of jobs: only those in it; may be NULL
     bool only_regressed; // of series
 } store_page;
 
@@ -36,6 +37,7 @@ typedef struct store_page {
 // The same content under the same name is the same row.
 cJSON *store_add_file(store *db, const char *name, const char *sha256, int64_t bytes);
 cJSON *store_file(store *db, int64_t id);
+cJSON *store_rename_file(store *db, int64_t id, const char *name); // null if that row exists
 cJSON *store_files(store *db, store_page page);
 // Gives `sha256`, and `shared`: whether another row has that content. Null if a queued or running
 // job or sweep needs the file.

@@ -46,6 +46,7 @@ CREATE TABLE jobs (
     finished_at TEXT
 ) STRICT;
 CREATE INDEX jobs_by_state ON jobs (state, lane, id);
+CREATE INDEX inspections ON jobs (sources ->> '$.mesh.id') WHERE kind = 'inspect';
 CREATE INDEX jobs_with_artifacts ON jobs (finished_at) WHERE state = 'done' AND NOT expired;
 
 -- A point copies what it needs from its job, which it outlives.

@@ -150,6 +150,12 @@ static void draw_legend(FILE *out, const line_chart *chart) {
     }
 }
 
+// Unseen until the page gives it a class, and moves it with the 3D view.
+static void draw_cursor(const plot *axes) {
+    fprintf(axes->out, "<line data-per-second=\"%g\" x1=\"%d\" x2=\"%d\" y1=\"%d\" y2=\"%d\"/>\n",
+            (RIGHT - LEFT) / (axes->x.high - axes->x.low), LEFT, LEFT, TOP, BOTTOM);
+}
+
 void write_line_chart(FILE *out, const line_chart *chart) {
     plot axes = plot_of(out, chart);
     svg_begin(out, WIDTH, HEIGHT, chart->title);
@@ -167,6 +173,7 @@ void write_line_chart(FILE *out, const line_chart *chart) {
         draw_curve(&axes, &chart->curves[i], i);
     for (size_t i = 0; i < chart->point_count; i++)
         draw_point(&axes, &chart->points[i], i);
+    draw_cursor(&axes);
     draw_legend(out, chart);
     svg_end(out);
 }

@@ -2,14 +2,19 @@
 
 #include <string.h>
 
+static bool check_name(request *call, const phrase *name) {
+    return (*name->text && strlen(name->text) < sizeof name->text - 1) ||
+           refuse(&call->trouble, PROBLEM_BAD_INPUT, "name must have 1 to %zu bytes",
+                  sizeof name->text - 2);
+}
+
 static bool add_file(request *call) {
     const char *given = request_query(call, "name");
-    phrase name = given && *given         ? phrase_of("%s", given)
-                  : *call->file_name.text ? call->file_name
-                                          : phrase_of("upload");
-    if (strlen(name.text) >= sizeof name.text - 1)
-        return refuse(&call->trouble, PROBLEM_BAD_INPUT, "the name is longer than %zu bytes",
-                      sizeof name.text - 2);
+    phrase name = phrase_of("%s", given && *given         ? given
+                                  : *call->file_name.text ? call->file_name.text
+                                                          : "upload");
+    if (!check_name(call, &name))
+        return false;
     if (call->file.bytes == 0)
         return refuse(&call->trouble, PROBLEM_BAD_INPUT, "%s: the file is empty", name.text);
     repair_utf8(name.text);
@@ -40,6 +45,20 @@ static bool get_content(request *call) {
     return done;
 }
 
+static bool rename_file(request *call) {
+    cJSON *body = exists(find_file(call)) ? request_json(call) : NULL;
+    phrase name = phrase_of("%s", json_text_or(body, "name", ""));
+    if (!exists(body) || !check_name(call, &name))
+        return false;
+    cJSON *row =
+        stored(store_rename_file(call->service->data->db, parse_id(call->id.text), name.text),
+               &call->trouble);
+    if (!cJSON_IsNull(row))
+        return reply_json(call, row);
+    cJSON_Delete(row);
+    return refuse(&call->trouble, PROBLEM_CONFLICT, "the same content has that name already");
+}
+
 static bool delete_file(request *call) {
     return exists(find_file(call)) &&
            delete_upload(call->service->data, parse_id(call->id.text), &call->trouble) &&
@@ -51,6 +70,7 @@ const route file_routes[] = {
     {"GET", "/files", list_files, "List the files, newest first", 200, "FileList",
      .queries = list_queries},
     {"GET", "/files/{id}", get_file, "Describe a file", 200, "File"},
+    {"PATCH", "/files/{id}", rename_file, "Rename a file", 200, "File", BODY_JSON, "FileChange"},
     {"DELETE", "/files/{id}", delete_file, "Delete a file; its timings stay", 204},
     {"GET", "/files/{id}/content", get_content, "Download a file", 200, "application/octet-stream"},
     {0},

@@ -70,7 +70,7 @@ static bool stream_events(request *call) {
 const route job_routes[] = {
     {"POST", "/jobs", submit_job, "Queue a job", 202, "JobState", BODY_JSON, "JobRequest"},
     {"GET", "/jobs", list_jobs, "List the jobs, newest first", 200, "JobList",
-     .queries = list_queries},
+     QUERIES("cursor", "limit", "state")},
     {"GET", "/jobs/{id}", get_job, "Get a job, or wait for its end", 200, "Job", QUERIES("wait")},
     {"DELETE", "/jobs/{id}", delete_job, "Delete a job and its artifacts; its timing stays", 204},
     {"POST", "/jobs/{id}/cancel", cancel_job, "Cancel a queued or running job", 200, "Job"},

@@ -77,6 +77,13 @@ static void describe_kind(const job_kind *kind, cJSON *schemas, const cJSON *sha
         if (!input->optional)
             cJSON_AddItemToArray(needed, cJSON_CreateString(input->name));
     }
+    for (const input_spec *input = kind->inputs; input->name; input++)
+        if (input->links)
+            cJSON_AddItemToObject(
+                cJSON_AddObjectToObject(json_get(fields, "inputs"), "patternProperties"),
+                phrase_of("^%s:", input->name).text,
+                param_schema(
+                    &(param_spec){"", PARAM_TEXT, "The id of the file that the input calls so"}));
     if (needed->child)
         cJSON_AddItemToArray(required, cJSON_CreateString("inputs"));
 

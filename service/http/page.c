@@ -26,7 +26,8 @@ bool serve_page(request *call, const char *url) {
                                                     (void *)file->begin, MHD_RESPMEM_PERSISTENT),
                     media_type_of(name)))
         return false;
-    MHD_add_response_header(call->response, "Content-Security-Policy",
-                            "default-src 'self'; base-uri 'none'; frame-ancestors 'none'");
+    MHD_add_response_header(
+        call->response, "Content-Security-Policy",
+        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
     return true;
 }

@@ -152,6 +152,7 @@ bool reply_list(request *call, list_fn *list,
 
     // One more than the page holds tells whether there is a next.
     store_page page = {before, (int)limit + 1, request_query(call, "search"),
+                       request_query(call, "state"),
                        same_text(request_query(call, "regressed"), "true")};
     cJSON *items = stored(list(call->service->data->db, page), &call->trouble);
     if (!items)

@@ -100,6 +100,7 @@ static cJSON *describe_input(const input_spec *input) {
     cJSON *entry = cJSON_CreateObject();
     cJSON_AddStringToObject(entry, "name", input->name);
     cJSON_AddStringToObject(entry, "description", input->help);
+    cJSON_AddBoolToObject(entry, "is_option", input->as_option);
     cJSON_AddBoolToObject(entry, "required", !input->optional);
     cJSON *samples = cJSON_AddArrayToObject(entry, "samples");
     for (size_t i = 0; input->samples && input->samples(i); i++)

@@ -1,6 +1,7 @@
 #include "kinds/collide_outputs.h"
 #include "kinds/paths.h"
 #include "kinds/pictures.h"
+#include "kinds/view.h"
 
 #include <meshmark/assembly.h>
 #include <meshmark/voxel_files.h>
@@ -211,6 +212,7 @@ static const output_spec outputs[] = {
     {".png", "A picture of the first contact or the closest approach", write_collision_picture},
     {".npy", "For the voxel method, the colliding voxels where there are most", write_npy,
      npy_bytes},
+    VIEW_OUTPUT(write_collision_view),
     {0},
 };
 

@@ -21,3 +21,4 @@ bool report_collision(job *work);
 bool write_collision_table(job *work, FILE *file);
 bool write_collision_chart(job *work, FILE *file);
 bool write_collision_picture(job *work, FILE *file);
+bool write_collision_view(job *work, FILE *file);

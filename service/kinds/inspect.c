@@ -1,5 +1,6 @@
 #include "kinds/pictures.h"
 #include "kinds/thumbnail.h"
+#include "kinds/view.h"
 
 #include <meshmark/inspect.h>
 
@@ -86,12 +87,20 @@ static bool write_png(job *work, FILE *file) {
     return write_mesh_thumbnail(work, state->mesh, file);
 }
 
+static bool write_view(job *work, FILE *file) {
+    view scene;
+    view_begin(&scene, work, ((const inspection *)work->state)->mesh);
+    return view_finish(&scene, file);
+}
+
 const job_kind inspect_kind = {
     .name = "inspect",
     .help = "Report a mesh's size, area and defects",
     .inputs = (const input_spec[]){{"mesh", "The mesh to look at", mmk_mesh_sample_name}, {0}},
     .params = (const param_spec[]){UP_AXIS_PARAM, {0}},
-    .outputs = (const output_spec[]){{".png", "A shaded picture", write_png}, {0}},
+    .outputs = (const output_spec[]){{".png", "A shaded picture", write_png},
+                                     VIEW_OUTPUT(write_view),
+                                     {0}},
     .untimed_lane = true,
     .state_size = sizeof(inspection),
     .load = load,

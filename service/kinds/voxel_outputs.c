@@ -1,6 +1,7 @@
 #include "kinds/voxel_outputs.h"
 
 #include "kinds/pictures.h"
+#include "kinds/view.h"
 
 static mmk_volume volume_of(const job *work) {
     const voxelization *state = work->state;
@@ -97,6 +98,14 @@ bool write_voxel_picture(job *work, FILE *file) {
         work, mmk_field_picture(work->task, state->field, PICTURE_SIZE, up_axis), file);
 }
 
+static bool write_view(job *work, FILE *file) {
+    mmk_volume volume = volume_of(work);
+    view scene;
+    view_begin(&scene, work, ((const voxelization *)work->state)->mesh);
+    view_add_volume(&scene, &volume);
+    return view_finish(&scene, file);
+}
+
 const output_spec voxel_outputs[] = {
     {".npy", "A NumPy array of booleans or distances, indexed [x, y, z]", write_npy, array_bytes},
     {".binvox", "binvox's format, padded to a cube", write_binvox, binvox_bytes},
@@ -107,5 +116,6 @@ const output_spec voxel_outputs[] = {
     {".obj", "The visible faces of the voxels", write_obj, refuse_distances},
     {".slices.png", "The layers side by side, a pixel a voxel", write_slices, check_slices},
     {".png", "A shaded picture", write_voxel_picture},
+    VIEW_OUTPUT(write_view),
     {0},
 };

@@ -171,7 +171,8 @@ sweeper *sweeper_start(queue *jobs, fleet *workers, const queue_options *options
 
 void sweeper_stop(sweeper *runs) {
     pthread_mutex_lock(&runs->lock);
-    runs->stopping = runs->cancelled = true;
+    runs->stopping = true;
+    runs->cancelled = true;
     pthread_cond_signal(&runs->changed);
     pthread_mutex_unlock(&runs->lock);
     pthread_join(runs->thread, NULL);

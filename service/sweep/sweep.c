@@ -100,7 +100,7 @@ static cJSON *run_once(sweep *state, trial *one) {
 
 // The median of the warm repeats of one phase, or of build + run.
 static double warm_median(cJSON *samples) {
-    if (samples->child->next)
+    if (cJSON_GetArraySize(samples) > 1)
         cJSON_DeleteItemFromArray(samples, 0);
     double median = median_of(samples);
     cJSON_Delete(samples);

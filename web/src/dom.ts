@@ -21,3 +21,41 @@ export function errorNote(error: unknown): HTMLElement {
   const text = error instanceof Error ? error.message : String(error);
   return el("p", { className: "error", role: "alert" }, text);
 }
+
+export const card = (...children: Child[]) => el("section", { className: "card" }, ...children);
+export const help = (text: string) => el("p", { className: "help" }, text);
+export const link = (href: string, ...children: Child[]) => el("a", { href }, ...children);
+export const linkButton = (href: string, text: string) =>
+  el("a", { href, className: "button" }, text);
+export const actions = (...children: Child[]) => el("div", { className: "actions" }, ...children);
+export const badge = (text: string, style = text) =>
+  el("span", { className: `state ${style}` }, text);
+export const options = (names: string[]) => names.map((name) => el("option", {}, name));
+
+// It is disabled while its action is under way, and shows beside itself why that failed.
+export function button(text: string, action: () => unknown, className = ""): HTMLButtonElement {
+  const control = el("button", { type: "button", className }, text);
+  let note: HTMLElement | undefined;
+  control.onclick = async () => {
+    note?.remove();
+    control.disabled = true;
+    try {
+      await action();
+    } catch (error) {
+      note = errorNote(error);
+      control.after(note);
+    }
+    control.disabled = false;
+  };
+  return control;
+}
+
+export function table(headings: string[], rows: Child[][]): HTMLElement {
+  const cells = (row: Child[]) => el("tr", {}, ...row.map((cell) => el("td", {}, cell)));
+  const head = el("tr", {}, ...headings.map((heading) => el("th", { scope: "col" }, heading)));
+  return el(
+    "div",
+    { className: "table", tabIndex: 0 },
+    el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows.map(cells))),
+  );
+}

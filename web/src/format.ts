@@ -1,4 +1,4 @@
-import type { Job, Value } from "./api";
+import type { Job, Value } from "./types";
 
 const threeFigures = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const whole = new Intl.NumberFormat("en");
@@ -27,7 +27,12 @@ export function readable(value: Value | undefined): string {
     const figures = Math.max(6, Math.ceil(Math.log10(Math.abs(value))) + 3);
     return Number.isInteger(value) ? whole.format(value) : `${+value.toPrecision(figures)}`;
   }
-  if (Array.isArray(value)) return value.map(readable).join(", ") || "none";
+  if (Array.isArray(value)) {
+    // A coordinate that is only rounding beside the others is shown as zero.
+    const noise = 1e-14 * Math.max(...value.map((item) => Math.abs(Number(item))));
+    const shown = value.map((item) => readable(Math.abs(Number(item)) < noise ? 0 : item));
+    return shown.join(", ") || "none";
+  }
   return Object.entries(value)
     .map(([key, item]) => `${key} ${readable(item)}`)
     .join(" ");
@@ -36,3 +41,8 @@ export function readable(value: Value | undefined): string {
 export function jobTitle(job: Job): string {
   return [job.kind, ...Object.values(job.sources).map((source) => source.name)].join(" ");
 }
+
+export const percent = (ratio: number) =>
+  `${ratio > 1 ? "+" : ""}${(100 * (ratio - 1)).toFixed(1)}%`;
+export const when = (time: string) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

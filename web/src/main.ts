@@ -1,18 +1,79 @@
-import { ApiError } from "./api";
-import { errorNote, fill } from "./dom";
-import { signInForm } from "./signin";
-import { workbench } from "./workbench";
+// Each address has a view.
 
-async function start(): Promise<void> {
-  const main = document.querySelector("main");
-  const status = document.querySelector("#status");
-  if (!main || !status) return;
+import { ApiError, list } from "./api";
+import { compareView } from "./benchmarks/compare";
+import { historyView, seriesView } from "./benchmarks/history";
+import { benchmarksView } from "./benchmarks/start";
+import { sweepView } from "./benchmarks/sweep";
+import { type Child, card, el, errorNote, fill, link } from "./dom";
+import { queueView } from "./jobs/queue";
+import { homeView, jobView } from "./jobs/workbench";
+import { listen, type Visit } from "./live";
+import { modelsView, modelView } from "./models/models";
+import { referenceView } from "./reference";
+import { pathView } from "./scene/pathmaker";
+import { signInForm } from "./signin";
+import type { Kind } from "./types";
+
+type View = (visit: Visit) => Promise<Child[]>;
+
+// By the address's first part: the tab that it belongs to, its view, and that of one of its items.
+const places: Record<string, [string, View, View?]> = {
+  "": ["", homeView],
+  models: ["models", modelsView, modelView],
+  path: ["models", pathView],
+  jobs: ["jobs", queueView, jobView],
+  benchmarks: ["benchmarks", benchmarksView],
+  sweeps: ["benchmarks", benchmarksView, sweepView],
+  history: ["history", historyView, seriesView],
+  compare: ["history", compareView],
+  api: ["api", referenceView],
+};
+
+const notFound: View = async () => [
+  card(el("h2", {}, "There is no such page"), link("#/", "Go to the start")),
+];
+
+const main = document.body.appendChild(el("main", { tabIndex: -1 }));
+const status = el("p", { id: "status", role: "status" });
+document.querySelector("header")?.append(status);
+let leaving = new AbortController();
+let kinds: Kind[] | undefined;
+
+async function show(): Promise<void> {
+  leaving.abort();
+  leaving = new AbortController();
+  const { signal } = leaving;
+  const [path = "", query] = location.hash.replace(/^#\/?/, "").split("?");
+  const [section = "", id = ""] = path.split("/");
+  const [tab, all, one] = Object.hasOwn(places, section) ? (places[section] ?? []) : [];
+  for (const item of document.querySelectorAll<HTMLAnchorElement>("header nav a"))
+    item.ariaCurrent = item.hash === `#/${tab}` ? "page" : null;
+  main.ariaBusy = "true";
+  let content: Child[];
   try {
-    fill(main, ...(await workbench(status)));
+    if (!kinds) {
+      kinds = await list<Kind>("/kinds");
+      listen(status, show);
+    }
+    content = await ((id ? one : all) ?? notFound)({
+      id: encodeURIComponent(id),
+      query: new URLSearchParams(query),
+      kinds,
+      signal,
+    });
   } catch (error) {
-    const needsToken = error instanceof ApiError && error.status === 401;
-    fill(main, needsToken ? signInForm(start) : errorNote(error));
+    content = [
+      error instanceof ApiError && error.status === 401 ? signInForm(show) : card(errorNote(error)),
+    ];
+    if (error instanceof ApiError && error.status === 0)
+      setTimeout(() => signal.aborted || show(), 1500);
   }
+  if (signal.aborted) return;
+  fill(main, ...content);
+  main.ariaBusy = null;
+  document.title = `${main.querySelector("h2")?.firstChild?.textContent ?? "Workbench"} · meshmark`;
 }
 
-start();
+window.onhashchange = show;
+show();

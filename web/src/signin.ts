@@ -1,6 +1,6 @@
-import { signIn } from "./api";
+import { request } from "./api";
 import { el, errorNote, fill } from "./dom";
-import { labelled } from "./fields";
+import { labelled } from "./jobs/fields";
 
 export function signInForm(onSignedIn: () => void): HTMLElement {
   const token = el("input", { type: "password", required: true, autocomplete: "current-password" });
@@ -14,7 +14,10 @@ export function signInForm(onSignedIn: () => void): HTMLElement {
   );
   form.onsubmit = (event) => {
     event.preventDefault();
-    signIn(token.value).then(onSignedIn, () => fill(message, errorNote("That is not the token.")));
+    request("/session", {
+      method: "POST",
+      headers: { Authorization: `Bearer ${token.value}` },
+    }).then(onSignedIn, () => fill(message, errorNote("That is not the token.")));
   };
   return form;
 }

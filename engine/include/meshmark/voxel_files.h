@@ -24,6 +24,17 @@ bool mmk_grid_write_vox(mmk_task *task, const mmk_grid *grid, FILE *file);
 // The faces between a set voxel and a clear one, in the mesh's own coordinates.
 bool mmk_grid_write_obj(mmk_task *task, const mmk_grid *grid, FILE *file);
 
+// Cells of 1, 2, 4, ... voxels a side, z running fastest. For a grid, a cell is -1 if any of its
+// voxels is set, and else 0. For a field it is the distance, with 127 for `reach` and beyond.
+enum { MMK_REDUCED_SIDE = 256 };
+typedef struct mmk_reduced {
+    mmk_lattice lattice;
+    double reach; // in mesh units; 0 for a grid
+    int8_t cells[];
+} mmk_reduced;
+
+mmk_reduced *mmk_volume_reduce(mmk_task *task, const mmk_volume *volume); // mmk_free() it
+
 // The layers first, first + step, ... across `axis`.
 typedef struct mmk_slicing {
     int axis, first, step, count;

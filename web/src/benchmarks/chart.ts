@@ -1,0 +1,66 @@
+// The service's SVG charts, inlined so that they can be pointed at.
+
+import { request } from "../api";
+import { el, errorNote, fill } from "../dom";
+
+const sheet = new CSSStyleSheet();
+document.adoptedStyleSheets = [sheet];
+
+// The page's policy allows no style element, so the charts' one becomes a sheet.
+async function loadSvg(path: string): Promise<SVGSVGElement> {
+  const text = (await (await request(path)).text()).replace(
+    /<style>(.*?)<\/style>/s,
+    (_, rules) => {
+      sheet.replaceSync(rules);
+      return "";
+    },
+  );
+  const svg = new DOMParser().parseFromString(text, "image/svg+xml").querySelector("svg");
+  if (!svg) throw new Error("The chart could not be read.");
+  svg.ariaLabel = svg.querySelector(":scope > title")?.textContent ?? "Chart";
+  svg.querySelector(":scope > title")?.remove();
+  return svg;
+}
+
+// Where the pointer is, in the chart's own units.
+export const chartX = (svg: SVGSVGElement, event: MouseEvent) =>
+  new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse()).x;
+
+// The marks' own tooltips come too late, so their text is shown under the chart at once.
+export function chart(path: string, onLoad?: (svg: SVGSVGElement) => void): HTMLElement {
+  const caption = el("figcaption", { className: "help" });
+  const figure = el("figure", { className: "plot" });
+  figure.onpointerover = ({ target }) => {
+    const mark = (target as Element).closest("g, circle, rect");
+    caption.textContent = mark?.querySelector("title")?.textContent ?? caption.textContent;
+  };
+  loadSvg(path).then(
+    (svg) => {
+      fill(figure, svg, caption);
+      onLoad?.(svg);
+    },
+    (error) => fill(figure, errorNote(error)),
+  );
+  return figure;
+}
+
+// A chart against time, with a cursor that can be moved from either side. Times count from its first.
+export function timeChart(path: string, onSeek: (time: number) => void) {
+  let move = (_time: number) => {};
+  let latest = 0;
+  const element = chart(path, (svg) => {
+    const cursor = svg.querySelector<SVGLineElement>("[data-per-second]");
+    if (!cursor) return;
+    const [start, perSecond] = [cursor.x1.baseVal.value, Number(cursor.dataset.perSecond)];
+    cursor.classList.add("whisker");
+    move = (time) => cursor.setAttribute("transform", `translate(${time * perSecond})`);
+    svg.onpointerdown = svg.onpointermove = (event) =>
+      event.buttons && onSeek((chartX(svg, event) - start) / perSecond);
+    move(latest);
+  });
+  const mark = (time: number) => {
+    latest = time;
+    move(time);
+  };
+  return { element, mark };
+}

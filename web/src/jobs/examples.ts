@@ -1,0 +1,61 @@
+// One click to a result of each kind.
+
+import { upload } from "../api";
+import { button, type Child, el, help } from "../dom";
+import type { JobRequest, Kind } from "../types";
+import { startJob } from "./start";
+
+// A ring of rays that look at the origin.
+async function ringOfRays(): Promise<string> {
+  const lines = Array.from({ length: 720 }, (_, i) => {
+    const [x, y] = [Math.cos((i * Math.PI) / 360), Math.sin((i * Math.PI) / 360)];
+    return `${6 * x} ${6 * y} 0 ${-x} ${-y} 0\n`;
+  });
+  return (await upload(new File(lines, "ring-of-rays.txt"))).id;
+}
+
+type Example = [title: string, job: () => Promise<Omit<JobRequest, "kind">>];
+
+const examples: Record<string, Example> = {
+  voxelize: [
+    "Voxelize a knot",
+    async () => ({ inputs: { mesh: "sample:knot" }, params: { resolution: 96 } }),
+  ],
+  inspect: ["Inspect a gear", async () => ({ inputs: { mesh: "sample:gear" } })],
+  render: ["Render some spheres", async () => ({ inputs: { scene: "sample:spheres" } })],
+  raycast: [
+    "Cast rays at a knot",
+    async () => ({
+      inputs: { scene: "sample:knot", rays: await ringOfRays() },
+      outputs: ["hits.csv"],
+    }),
+  ],
+  collide: [
+    "Jam a peg in a hole",
+    async () => ({
+      inputs: { static: "sample:socket", moving: "sample:peg", path: "sample:jam" },
+      params: { allow_touching: true },
+    }),
+  ],
+};
+
+export function welcome(kinds: Kind[]): Child[] {
+  const tiles = kinds.flatMap(({ name, description }) => {
+    const example = examples[name];
+    if (!example) return [];
+    const control = button(
+      example[0],
+      async () => startJob(kinds, { kind: name, ...(await example[1]()) }),
+      "example",
+    );
+    control.append(el("small", {}, description));
+    return [control];
+  });
+  return [
+    el("h2", {}, "Drop a mesh, and press Run"),
+    help(
+      "OBJ, STL, PLY, OFF, glTF, GLB, 3MF, Collada and FBX all work. No file at hand? Try one of these.",
+    ),
+    el("div", { className: "tiles" }, ...tiles),
+  ];
+}

@@ -1,0 +1,124 @@
+// A mesh that moves along its frames, with its closest points, contacts and force.
+
+import * as three from "three";
+import { timeChart } from "../benchmarks/chart";
+import type { Child } from "../dom";
+import { readable } from "../format";
+import { colours, geometryOf, meshOf, type Stage } from "./stage";
+import { timeline } from "./timeline";
+import { frameLength, type Shape, type View } from "./view";
+
+function readFrames(numbers: Float32Array) {
+  const vector = (at: number) => new three.Vector3().fromArray(numbers, at);
+  return Array.from({ length: numbers.length / frameLength }, (_, i) => {
+    const at = i * frameLength;
+    return {
+      time: numbers[at] ?? 0,
+      position: vector(at + 1),
+      rotation: new three.Quaternion().fromArray(numbers, at + 4),
+      points: [vector(at + 8), vector(at + 11)] as const,
+      force: vector(at + 14),
+      inContact: numbers[at + 17] === 1,
+    };
+  });
+}
+
+type Frame = ReturnType<typeof readFrames>[number];
+
+// Marks are drawn over all else, since contacts are mostly hidden.
+function onTop<T extends three.Mesh | three.Line | three.Points>(object: T): T {
+  Object.assign(object.material, { depthTest: false, transparent: true });
+  return Object.assign(object, { renderOrder: 1, frustumCulled: false });
+}
+
+const dots = (corners: Float32Array, color: number, size: number) =>
+  onTop(
+    new three.Points(
+      geometryOf(corners),
+      new three.PointsMaterial({ color, size, sizeAttenuation: false }),
+    ),
+  );
+
+function marks(stage: Stage, frames: Frame[]): (frame: Frame, at: three.Vector3) => string {
+  const ends = dots(new Float32Array(6), colours.clear, 9);
+  const gap = onTop(
+    new three.Line(ends.geometry, new three.LineBasicMaterial({ color: colours.clear })),
+  );
+  const arrow = new three.ArrowHelper(undefined, undefined, 1, colours.contact);
+  onTop(arrow.line);
+  onTop(arrow.cone);
+  stage.scene.add(ends, gap, arrow);
+  const peak = Math.max(...frames.map(({ force }) => force.length() || 0));
+  return ({ points, force, inContact }, at) => {
+    ends.visible = gap.visible = !Number.isNaN(points[0].x);
+    if (ends.visible) ends.geometry.setFromPoints([...points]);
+    ends.material.color.set(inContact ? colours.contact : colours.clear);
+    arrow.visible = force.length() > peak / 100;
+    if (arrow.visible) {
+      arrow.position.copy(at);
+      arrow.setDirection(force.clone().normalize());
+      arrow.setLength((stage.size * force.length()) / peak, stage.size / 12, stage.size / 20);
+    }
+    if (!Number.isNaN(force.x)) return `${force.length().toPrecision(3)} N`;
+    return inContact
+      ? "in contact"
+      : ends.visible
+        ? `clear by ${points[0].distanceTo(points[1]).toPrecision(3)}`
+        : "clear";
+  };
+}
+
+export function showMotion(
+  stage: Stage,
+  view: View,
+  shape: Shape,
+  charts: string[],
+  signal: AbortSignal,
+): { controls: Child[]; charts: Child[] } {
+  const frames = readFrames(view.frames ?? new Float32Array());
+  const moving = meshOf(shape, colours.moving);
+  const [firstTime, duration] = [view.first_time ?? 0, frames.at(-1)?.time ?? 0];
+  const box = new three.Box3().setFromObject(stage.scene);
+  moving.geometry.computeBoundingBox();
+  for (const { position, rotation } of frames)
+    box.union(
+      new three.Box3()
+        .copy(moving.geometry.boundingBox ?? box)
+        .applyMatrix4(new three.Matrix4().compose(position, rotation, moving.scale)),
+    );
+  stage.frame(box);
+  const contacts = dots(
+    view.points ?? new Float32Array(),
+    colours.contact,
+    (view.points?.length ?? 0) > 3 ? 3 : 11,
+  );
+  const contactTime = (view.points_time ?? firstTime) - firstTime;
+  stage.scene.add(moving, contacts);
+  const mark = marks(stage, frames);
+
+  const linked = charts.map((path) => timeChart(path, (time) => clock.seek(time)));
+  const clock = timeline(duration, signal, (time) => {
+    const index = Math.max(
+      frames.findIndex((frame) => frame.time >= time),
+      time > 0 ? 0 : -1,
+    );
+    const [after = frames.at(-1), before = after] = [frames[index], frames[index - 1]];
+    if (!after || !before) return "";
+    const share = (time - before.time) / (after.time - before.time) || 0;
+    moving.position.lerpVectors(before.position, after.position, Math.min(share, 1));
+    moving.quaternion.slerpQuaternions(before.rotation, after.rotation, Math.min(share, 1));
+    moving.morphTargetInfluences?.fill(time / duration || 0);
+    contacts.visible = Math.abs(time - contactTime) <= duration / 50;
+    for (const chart of linked) chart.mark(time);
+    stage.draw();
+    const nearest = share < 0.5 ? before : after;
+    const isFirst = contacts.visible && view.points?.length === 3;
+    const state = mark({ ...nearest, inContact: nearest.inContact || isFirst }, moving.position);
+    return `${readable(+time.toFixed(3))} s, ${isFirst ? "first contact" : state}`;
+  });
+  clock.seek(contactTime);
+  return {
+    controls: [duration > 0 && clock.element],
+    charts: linked.map(({ element }) => element),
+  };
+}
