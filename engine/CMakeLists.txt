@@ -5,7 +5,14 @@ add_library(engine STATIC ${sources})
 set_target_properties(engine PROPERTIES OUTPUT_NAME meshmark POSITION_INDEPENDENT_CODE ON)
 target_include_directories(engine PUBLIC include PRIVATE .)
 target_compile_options(engine PRIVATE ${MESHMARK_WARNINGS})
-target_link_libraries(engine PUBLIC PkgConfig::ENGINE_LIBS Threads::Threads m)
+target_link_libraries(engine PUBLIC PkgConfig::ENGINE_LIBS Threads::Threads m ${CMAKE_DL_LIBS})
+
+# OpenCL programs, and the headers that they share with C; opencl/program.c joins them.
+file(GLOB programs CONFIGURE_DEPENDS opencl/*.cl opencl/*_layout.h)
+set(shared include/meshmark/vec.h opencl/common.h rigid2d/body.h rigid2d/cells.h
+    rigid2d/constraint.h rigid2d/lanes.h rigid2d/manifold.h)
+list(TRANSFORM shared PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+embed_files(engine mmk_kernel_files ${programs} ${shared})
 
 # Kernels (*.simd.c) are compiled a second time for AVX2; core/simd.h picks a copy at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -1,5 +1,5 @@
 pkg_check_modules(SERVICE_LIBS REQUIRED IMPORTED_TARGET libmicrohttpd nettle)
-pkg_check_modules(CURL REQUIRED libcurl) # for its header; see base/library.h
+pkg_check_modules(CURL REQUIRED libcurl) # for its header; see core/library.h
 pkg_check_modules(NATS REQUIRED libnats) # likewise
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" nats_abi ${NATS_VERSION})
 

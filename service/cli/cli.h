@@ -38,6 +38,7 @@ int compare_command(char **words);
 int record_command(char **words);
 int worker_command(char **words);
 int backup_command(char **words);
+int devices_command(char **words);
 
 // Runs a command that takes `count` positional arguments, and options that are also read from the
 // environment. `usage` is what follows "meshmark".

@@ -1,7 +1,7 @@
 #include "cli/client.h"
 
-#include "base/library.h"
 #include "base/text.h"
+#include "core/library.h"
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>

@@ -13,6 +13,7 @@ static const struct {
     {"record", "Store timings from Google Benchmark's JSON", record_command},
     {"worker", "Take jobs from a service, on this machine", worker_command},
     {"backup", "Copy a data folder, even while its service runs", backup_command},
+    {"devices", "List the OpenCL devices", devices_command},
     {"binvox", "Voxelize with binvox's own flags", binvox_command},
 };
 

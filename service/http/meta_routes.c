@@ -1,7 +1,7 @@
 // What the service says about itself.
 #include "http/request.h"
 
-#include "jobs/kind.h"
+#include "jobs/devices.h"
 
 static bool get_health(request *call) {
     cJSON *health = cJSON_CreateObject();
@@ -9,6 +9,9 @@ static bool get_health(request *call) {
     cJSON_AddStringToObject(health, "version", MESHMARK_VERSION);
     cJSON_AddStringToObject(health, "machine", call->service->machine);
     cJSON_AddNumberToObject(health, "cores", call->service->cores);
+    mmk_device_list devices;
+    mmk_list_devices(&devices);
+    cJSON_AddItemToObject(health, "devices", describe_devices(&devices));
     return reply_json(call, health);
 }
 

@@ -4,6 +4,7 @@
 
 #include "jobs/params.h"
 
+#include <meshmark/device.h>
 #include <meshmark/mesh.h>
 
 #include <stdio.h>
@@ -54,6 +55,7 @@ typedef struct job_kind {
     const output_spec *outputs;
     bool untimed_lane; // quick, and wanted by the page at once, so it does not queue behind others
     size_t state_size;
+    const char *kernels; // if it has an OpenCL back end; see jobs/devices.h
 
     // Optional: refuses parameters that do not go together, before the job is accepted.
     bool (*check)(const cJSON *params, problem *trouble);
@@ -75,7 +77,8 @@ struct job {
     cJSON *params;           // checked and complete; a kind may fill in a default that it works out
     const job_input *inputs; // in the order of the kind's
     const struct job_links *links;
-    void *state; // the kind's own; starts as zeros
+    mmk_device *device; // NULL unless the back end is OpenCL
+    void *state;        // the kind's own; starts as zeros
     cJSON *summary, *warnings;
     uint64_t digest;
     bool gate_tripped; // the user asked to be stopped by this answer: exit status 3

@@ -2,6 +2,7 @@
 
 #include "base/waiting.h"
 #include "history/statistics.h"
+#include "jobs/devices.h"
 #include "jobs/outputs.h"
 
 #include <inttypes.h>
@@ -121,6 +122,11 @@ static bool check_outputs(runner *run) {
     return outputs_check_size(&run->work, &run->order, run->drafts);
 }
 
+// Compiling kernels is no part of the job's own time.
+static bool open_device(runner *run) {
+    return job_open_device(&run->work, run->order.kind->kernels);
+}
+
 static bool plan(runner *run) {
     return !run->order.kind->plan || run->order.kind->plan(&run->work);
 }
@@ -142,6 +148,7 @@ static bool build_and_run(runner *run) {
             !begin_step(run, "run", 0.8 * share) || !timed_step(run, RUN, repeat, query))
             return false;
     }
+    job_report_device(&run->work, run->repeats);
     return true;
 }
 
@@ -204,8 +211,9 @@ cJSON *runner_run(runner *run) {
         return NULL;
     }
     bool done = timed_step(run, WRITE, 0, open_outputs) && timed_step(run, LOAD, 0, load) &&
-                timed_step(run, BUILD, 0, plan) && timed_step(run, WRITE, 0, check_outputs) &&
-                build_and_run(run) && verify(run) && timed_step(run, WRITE, 0, write_outputs);
+                open_device(run) && timed_step(run, BUILD, 0, plan) &&
+                timed_step(run, WRITE, 0, check_outputs) && build_and_run(run) && verify(run) &&
+                timed_step(run, WRITE, 0, write_outputs);
     pthread_mutex_lock(&run->lock);
     run->has_ended = true;
     pthread_cond_signal(&run->ended);
@@ -262,6 +270,7 @@ mmk_task *runner_task(const runner *run) {
 void runner_destroy(runner *run) {
     if (!run)
         return;
+    mmk_device_close(run->work.device);
     mmk_task_destroy(run->work.task);
     cJSON_Delete(run->work.params);
     cJSON_Delete(run->work.summary);

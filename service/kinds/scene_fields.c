@@ -11,6 +11,11 @@ static bool is_between(const cJSON *value, double min, double max) {
     return cJSON_IsNumber(value) && value->valuedouble >= min && value->valuedouble <= max;
 }
 
+bool is_pair(const cJSON *value, double min, double max) {
+    return cJSON_IsArray(value) && cJSON_GetArraySize(value) == 2 &&
+           is_between(value->child, min, max) && is_between(value->child->next, min, max);
+}
+
 static bool is_coordinate(const cJSON *value) {
     return is_between(value, -MMK_MAX_SCENE_COORDINATE, MMK_MAX_SCENE_COORDINATE);
 }
@@ -46,6 +51,10 @@ static const char *fault_of(const field_spec *spec, const cJSON *value) {
         return is_between(value, spec->min, spec->max) && value->valuedouble == value->valueint
                    ? NULL
                    : "a whole number";
+    case FIELD_PAIR:
+        return is_pair(value, spec->min, spec->max) ? NULL : "a list of 2 numbers";
+    case FIELD_FLAG:
+        return cJSON_IsBool(value) ? NULL : "true or false";
     case FIELD_POINT:
         return is_point(value) ? NULL : "a list of 3 numbers";
     case FIELD_DIRECTION:

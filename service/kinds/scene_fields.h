@@ -7,6 +7,8 @@
 typedef enum field_type {
     FIELD_NUMBER, // from `min` to `max`
     FIELD_PIXELS, // the same, and whole
+    FIELD_PAIR,   // two such numbers
+    FIELD_FLAG,
     FIELD_POINT,
     FIELD_DIRECTION, // not zero
     FIELD_SCALE,     // a number, or one an axis; none zero
@@ -29,6 +31,8 @@ typedef struct field_spec {
 // `where` is the object's place in the file, such as "objects[2]"; empty for the whole.
 bool check_scene_fields(const cJSON *object, const field_spec *specs, const char *where,
                         problem *trouble);
+
+bool is_pair(const cJSON *value, double min, double max);
 
 // These read checked fields.
 mmk_vec3 point_of(const cJSON *value);

@@ -67,7 +67,7 @@ static cJSON *parse_scene(const char *text, size_t length, problem *trouble) {
     return document;
 }
 
-static cJSON *read_document(const job_input *input, problem *trouble) {
+cJSON *read_scene_document(const job_input *input, problem *trouble) {
     struct stat status;
     if (stat(input->path, &status) == 0 &&
         (!S_ISREG(status.st_mode) || status.st_size > MAX_SCENE_BYTES)) {
@@ -89,7 +89,7 @@ static cJSON *read_document(const job_input *input, problem *trouble) {
 
 // A scene that cannot be read names nothing; the job then says what is wrong with it.
 void list_scene_meshes(const job_input *input, cJSON *names) {
-    cJSON *document = is_json_scene(input) ? read_document(input, &(problem){0}) : NULL;
+    cJSON *document = is_json_scene(input) ? read_scene_document(input, &(problem){0}) : NULL;
     const cJSON *object;
     cJSON_ArrayForEach (object, json_get(document, "objects")) {
         const char *name = json_text(object, "file");
@@ -280,7 +280,7 @@ static bool read_scene(scene_reader *in) {
 
 mmk_scene *load_json_scene(job *work, const job_input *input) {
     scene_reader in = {work, input, .scene = mmk_scene_create(work->task)};
-    cJSON *document = in.scene ? read_document(input, &in.trouble) : NULL;
+    cJSON *document = in.scene ? read_scene_document(input, &in.trouble) : NULL;
     in.document = document;
     // A mesh's own error, if there is one, came first and stands.
     if (!document || !read_scene(&in))

@@ -1,7 +1,7 @@
 #include "worker/broker.h"
 
-#include "base/library.h"
 #include "base/text.h"
+#include "core/library.h"
 
 #include <nats/nats.h>
 #include <stdatomic.h>

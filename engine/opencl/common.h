@@ -1,0 +1,25 @@
+// What lets one header be both C11 and OpenCL C 1.2.
+#pragma once
+
+#ifdef __OPENCL_VERSION__
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+typedef int int32_t;
+typedef uint uint32_t;
+typedef ulong uint64_t;
+#define UINT32_MAX 0xffffffffu
+#define MMK_GLOBAL __global
+#define MMK_INLINE static inline
+
+// Every kernel starts with these two parameters, and the rest are buffers.
+#define MMK_ITEMS uint first_item, uint end_item
+#define MMK_TAKE_ITEM(name)                                                                        \
+    uint name = first_item + (uint)get_global_id(0);                                               \
+    if (name >= end_item)                                                                          \
+    return
+#else
+#include "core/simd.h"
+
+#include <math.h>
+#define MMK_GLOBAL
+#endif

@@ -1,0 +1,213 @@
+// Steps a world on a device. The bodies stay there until somebody reads or changes them.
+#include "opencl/queue.h"
+#include "opencl/rigid_layout.h"
+#include "rigid2d/world.h"
+
+#include <stdlib.h>
+
+// Solving all contacts at once spreads an impulse more slowly than solving them in turn.
+enum { ITERATIONS = 6, MOST_TOUCHES = 1 << 27 };
+
+typedef struct contact_buffers {
+    mmk_buffer lists, touches, links;
+} contact_buffers;
+
+typedef struct world_buffers {
+    mmk_buffer settings, counters, bodies, shapes, turned, stances, boxes, islands;
+    mmk_buffer heads, next, large, movers, results, starts;
+    contact_buffers now, before;
+} world_buffers;
+
+struct mmk_device_world {
+    mmk_device *device;
+    world_buffers on;
+    mmk_cells cells;
+    uint32_t capacity;
+    bool is_ahead; // of the host's copy
+};
+
+#define CONTACTS(of) &(of).lists, &(of).touches, &(of).links
+
+void mmk_device_world_free(struct mmk_device_world *state) {
+    if (state)
+        mmk_buffers_free(state->device, &state->on, sizeof state->on);
+    mmk_free(state);
+}
+
+void mmk_device_fetch_bodies(mmk_world *world) {
+    struct mmk_device_world *state = world->on_device;
+    if (state->is_ahead)
+        mmk_buffer_fetch(state->device, &state->on.bodies, world->bodies.items,
+                         world->bodies.count * sizeof(mmk_rigid));
+    state->is_ahead = false;
+}
+
+static mmk_cells choose_cells(const mmk_rigid *bodies, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += log((double)bodies[i].radius);
+    return mmk_cells_for(4 * exp(sum / (double)count), (uint32_t)count);
+}
+
+static bool send_bodies(mmk_world *world) {
+    if (!world->on_device &&
+        !(world->on_device = mmk_alloc_zeroed(world->task, 1, sizeof *world->on_device)))
+        return false;
+    struct mmk_device_world *state = world->on_device;
+    mmk_device *device = state->device = world->options.device;
+    world_buffers *on = &state->on;
+    size_t count = world->bodies.count, corner_bytes = world->shapes.count * sizeof(mmk_corner);
+    state->cells = choose_cells(world->bodies.items, count);
+    world->is_changed = false;
+    mmk_buffer_send(device, &on->bodies, world->bodies.items, count * sizeof(mmk_rigid));
+    mmk_buffer_send(device, &on->shapes, world->shapes.items, corner_bytes);
+    mmk_buffer_fit(device, &on->turned, corner_bytes);
+    mmk_buffer_fit(device, &on->stances, count * sizeof(mmk_stance));
+    mmk_buffer_fit(device, &on->boxes, count * sizeof(mmk_rectangle));
+    mmk_buffer_fit(device, &on->islands, count * 2 * sizeof(uint32_t));
+    mmk_buffer_fit(device, &on->next, count * MMK_CELL_NODES * sizeof(uint32_t));
+    mmk_buffer_fit(device, &on->large, count * sizeof(uint32_t));
+    mmk_buffer_fit(device, &on->movers, count * sizeof(mmk_mover));
+    mmk_buffer_fit(device, &on->results, count * sizeof(mmk_mover));
+    mmk_buffer_fit(device, &on->starts, count * sizeof(f32x4));
+    mmk_buffer_fit(device, &on->now.lists, count * sizeof(mmk_touch_list));
+    return mmk_buffer_clear(device, &on->before.lists, count * sizeof(mmk_touch_list));
+}
+
+// Returns how many touches there are, which may be more than there was room for.
+static uint32_t find_pairs(mmk_world *world) {
+    struct mmk_device_world *state = world->on_device;
+    mmk_device *device = state->device;
+    world_buffers *on = &state->on;
+    uint32_t count = (uint32_t)world->bodies.count;
+    mmk_rigid_settings settings = {
+        world->step,          state->cells,     count, state->capacity, world->options.all_pairs,
+        world->options.sleep, world->is_stirred};
+    mmk_buffer_send(device, &on->settings, &settings, sizeof settings);
+    mmk_buffer_fit(device, &on->now.touches, state->capacity * sizeof(mmk_touch));
+    mmk_buffer_fit(device, &on->now.links, state->capacity * sizeof(mmk_link) / 8);
+    mmk_buffer_clear(device, &on->counters, sizeof(mmk_rigid_counters));
+    MMK_LAUNCH(device, "place", count, &on->settings, &on->bodies, &on->shapes, &on->turned,
+               &on->stances, &on->movers, &on->boxes, &on->islands);
+    if (!settings.all_pairs) {
+        mmk_buffer_clear(device, &on->heads, (state->cells.mask + 1) * sizeof(uint32_t));
+        MMK_LAUNCH(device, "fill_grid", count, &on->settings, &on->boxes, &on->heads, &on->next,
+                   &on->large, &on->counters);
+    }
+    MMK_LAUNCH(device, "find_pairs", count, &on->settings, &on->movers, &on->boxes, &on->heads,
+               &on->next, &on->large, &on->counters, &on->now.lists, &on->now.touches);
+    mmk_rigid_counters counters = {0};
+    mmk_buffer_fetch(device, &on->counters, &counters, sizeof counters);
+    return counters.touches;
+}
+
+static bool find_contacts(mmk_world *world) {
+    if (world->is_changed && !send_bodies(world))
+        return false;
+    struct mmk_device_world *state = world->on_device;
+    world_buffers *on = &state->on;
+    for (uint32_t needed; (needed = find_pairs(world)) > state->capacity;) {
+        if (needed > MOST_TOUCHES)
+            return mmk_fail(world->task, MMK_BAD_INPUT, "more than %d pairs of bodies overlap",
+                            MOST_TOUCHES / 2);
+        state->capacity = needed + needed / 2;
+    }
+    return MMK_LAUNCH(state->device, "meet", world->bodies.count, &on->settings, &on->bodies,
+                      &on->turned, &on->stances, &on->movers, &on->now.lists, &on->now.touches,
+                      &on->islands);
+}
+
+static void take_results(world_buffers *on) {
+    mmk_buffer spare = on->movers;
+    on->movers = on->results;
+    on->results = spare;
+}
+
+static void run_pass(mmk_world *world, const char *kernel) {
+    world_buffers *on = &world->on_device->on;
+    MMK_LAUNCH(world->options.device, kernel, world->bodies.count, &on->settings, &on->bodies,
+               CONTACTS(on->now), &on->movers, &on->results);
+    take_results(on);
+}
+
+static void run_substep(mmk_world *world, bool is_last) {
+    mmk_device *device = world->options.device;
+    world_buffers *on = &world->on_device->on;
+    size_t count = world->bodies.count;
+    for (int i = 0; i < ITERATIONS; i++)
+        run_pass(world, "solve");
+    MMK_LAUNCH(device, "drift", count, &on->settings, &on->movers, &on->starts);
+    if (world->bounces) {
+        MMK_LAUNCH(device, "count_bounces", count, &on->settings, CONTACTS(on->now), &on->movers);
+        run_pass(world, "bounce");
+        MMK_LAUNCH(device, "await_bounces", count, CONTACTS(on->now), &on->movers);
+    }
+    if (!is_last)
+        MMK_LAUNCH(device, "repeat_change", count, &on->movers, &on->starts);
+}
+
+bool mmk_device_step(mmk_world *world) {
+    if (!find_contacts(world))
+        return false;
+    mmk_device *device = world->options.device;
+    world_buffers *on = &world->on_device->on;
+    size_t count = world->bodies.count;
+    if (world->options.sleep)
+        MMK_LAUNCH(device, "mark_restless", count, &on->bodies, &on->islands);
+    MMK_LAUNCH(device, "prepare", count, &on->settings, &on->bodies, &on->islands, &on->stances,
+               CONTACTS(on->now), CONTACTS(on->before), &on->movers, &on->results, &on->starts);
+    take_results(on);
+    for (int left = world->options.substeps - 1; left >= 0 && mmk_progress(world->task, 0); left--)
+        run_substep(world, left == 0);
+    contact_buffers spare = on->before;
+    on->before = on->now;
+    on->now = spare;
+    world->on_device->is_ahead = true;
+    return MMK_LAUNCH(device, "finish", count, &on->settings, &on->bodies, &on->before.lists,
+                      &on->movers);
+}
+
+typedef struct fetched {
+    mmk_pair pair;
+    mmk_manifold manifold;
+} fetched;
+
+// Takes one copy of each contact. Those with a static body have only one.
+static size_t take_contacts(const mmk_world *world, const mmk_touch_list *lists,
+                            const mmk_touch *touches, fetched *out) {
+    const mmk_rigid *bodies = world->bodies.items;
+    size_t count = 0;
+    for (uint32_t i = 0; i < world->bodies.count; i++)
+        for (uint32_t k = lists[i].first; k < lists[i].first + lists[i].count; k++)
+            if (touches[k].other > i || bodies[touches[k].other].inverse_mass == 0)
+                out[count++] = (fetched){mmk_pair_of(i, touches[k].other), touches[k].manifold};
+    qsort(out, count, sizeof *out, mmk_compare_pairs);
+    return count;
+}
+
+bool mmk_device_contacts(mmk_world *world) {
+    if (!find_contacts(world))
+        return false;
+    mmk_task *task = world->task;
+    const struct mmk_device_world *state = world->on_device;
+    mmk_touch_list *lists = mmk_alloc(task, world->bodies.count, sizeof *lists);
+    mmk_touch *touches = mmk_alloc(task, state->capacity, sizeof *touches);
+    fetched *all = mmk_alloc(task, state->capacity, sizeof *all);
+    mmk_buffer_fetch(state->device, &state->on.now.lists, lists,
+                     world->bodies.count * sizeof *lists);
+    if (!mmk_buffer_fetch(state->device, &state->on.now.touches, touches,
+                          state->capacity * sizeof *touches))
+        return false;
+    size_t count = take_contacts(world, lists, touches, all);
+    if (!mmk_resize(task, &world->now.pairs, count, sizeof(mmk_pair)) ||
+        !mmk_resize(task, &world->now.manifolds, count, sizeof(mmk_manifold)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        ((mmk_pair *)world->now.pairs.items)[i] = all[i].pair;
+        ((mmk_manifold *)world->now.manifolds.items)[i] = all[i].manifold;
+    }
+    mmk_free(all);
+    mmk_free(touches);
+    mmk_free(lists);
+    return true;
+}

@@ -1,0 +1,114 @@
+// The inside of a world. A step places the bodies, finds pairs whose boxes meet (pairs.c), makes
+// their contacts (contacts.c), sorts out which bodies sleep, and solves (solver.c).
+#pragma once
+
+#include "rigid2d/constraint.h"
+
+#include <meshmark/rigid2d.h>
+
+// The lower body in the upper half, so that pairs sort by it.
+typedef uint64_t mmk_pair;
+
+static inline mmk_pair mmk_pair_of(uint32_t a, uint32_t b) {
+    return (uint64_t)MMK_MIN(a, b) << 32 | MMK_MAX(a, b);
+}
+
+static inline uint32_t mmk_first_of(mmk_pair pair) {
+    return (uint32_t)(pair >> 32);
+}
+
+static inline uint32_t mmk_second_of(mmk_pair pair) {
+    return (uint32_t)pair;
+}
+
+int mmk_compare_pairs(const void *a, const void *b); // for qsort()
+
+typedef struct mmk_given_body {
+    mmk_rigid_body body;    // as it was added, but its vertices are the world's,
+    size_t first_vertex;    // from this one on
+    mmk_vec2 centre, start; // of mass: among the vertices, and in the world when it was added
+} mmk_given_body;
+
+// Pairs whose boxes meet, in rising order, and for each its mmk_manifold and mmk_memory. A blank
+// one of each follows the last.
+typedef struct mmk_meetings {
+    mmk_array pairs, manifolds, memories;
+} mmk_meetings;
+
+// Eight contacts that share no moving body. A static body, or none, is the blank after the last.
+typedef struct mmk_contact_group {
+    uint32_t a[8], b[8];
+    mmk_constraint constraint;
+} mmk_contact_group;
+
+enum { MMK_COLORS = 64 }; // the last takes the contacts that fit no other, one a group
+
+// Every mmk_array after `shapes` is working memory, which a step fills as it needs.
+struct mmk_world {
+    mmk_task *task;
+    mmk_world_options options;
+    mmk_forces forces;
+    mmk_step step;
+    bool bounces;    // some body has restitution
+    bool is_changed; // bodies came or went, and the device does not know yet
+    bool is_stirred; // bodies or forces changed since the last step
+    bool all_asleep;
+    struct mmk_device_world *on_device;
+
+    mmk_array given, vertices, bodies, shapes; // of mmk_given_body, mmk_vec2, mmk_rigid, mmk_corner
+
+    mmk_array turned, stances, motions, boxes;  // of mmk_corner; and the rest one a body
+    mmk_array loose, former, moved, neighbours; // see pairs.c
+    mmk_array ranges, buckets, entries, large, lists, found, merged;
+    mmk_meetings now, before;
+    mmk_array recalled;                           // for each pair, its place in `before`
+    mmk_array live, islands, used_colors, colors; // see solver.c
+    mmk_array members, groups, bounce, starts;
+    size_t color_ends[MMK_COLORS];
+};
+
+// Sets the array's length, keeping its items. False once the task has failed.
+static inline bool mmk_resize(mmk_task *task, mmk_array *array, size_t count, size_t item_size) {
+    array->count = MMK_MIN(array->count, count);
+    return mmk_array_push(task, array, count - array->count, item_size) && mmk_ok(task);
+}
+
+// Leaves the mass, size and corners of a body without a fault in `rigid` and `corners`, which has
+// room for one more than the vertices. Returns the centre of mass.
+mmk_vec2 mmk_shape_body(const mmk_rigid_body *body, mmk_rigid *rigid, mmk_corner *corners);
+
+static inline mmk_vec2 mmk_turned(mmk_vec2 point, double angle) {
+    double c = cos(angle), s = sin(angle);
+    return (mmk_vec2){c * point.x - s * point.y, s * point.x + c * point.y};
+}
+
+// The bodies, up to date even if they are on a device.
+const mmk_rigid *mmk_world_bodies(mmk_world *world);
+// Where the body's corners are in the world. Returns how many it has.
+size_t mmk_world_outline(mmk_world *world, size_t index, mmk_vec2 corners[MMK_MAX_CORNERS]);
+
+bool mmk_find_pairs(mmk_world *world);    // from `boxes` to `now.pairs`
+bool mmk_find_contacts(mmk_world *world); // from the bodies to `now` and `recalled`
+bool mmk_solve_step(mmk_world *world);
+
+// Each takes the world, and a range: of bodies, and of pairs.
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_place_bodies);
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_meet_pairs);
+
+typedef struct mmk_group_pass {
+    mmk_world *world;
+    size_t first; // the range counts from this group
+} mmk_group_pass;
+
+// Each takes an mmk_group_pass.
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_prepare_groups);
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_warm_groups);
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_solve_groups);
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_bounce_groups);
+MMK_DECLARE_KERNEL(mmk_range_fn, mmk_remember_groups);
+
+// The same on a device, in opencl/rigid2d.c. Contacts are left in `now`.
+bool mmk_device_step(mmk_world *world);
+bool mmk_device_contacts(mmk_world *world);
+void mmk_device_fetch_bodies(mmk_world *world);
+void mmk_device_world_free(struct mmk_device_world *state);

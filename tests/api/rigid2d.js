@@ -1,0 +1,258 @@
+// 2D rigid bodies against closed forms, on every method and back end.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { useKernelCache } from "../support/opencl.js";
+import { assertRefused, python, result, scratchFile } from "../support/program.js";
+
+useKernelCache();
+
+const box = (width, height = width) =>
+  [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ].map(([x, y]) => [(x * width) / 2, (y * height) / 2]);
+const ground = { vertices: box(200, 2), position: [0, -1], static: true };
+const sceneFile = (scene) => scratchFile("scene.json", JSON.stringify(scene));
+
+function simulate(scene, ...words) {
+  const file = scratchFile("end.json");
+  const { summary } = result("rigid2d", ...(scene ? [sceneFile(scene)] : []), ...words, "-o", file);
+  return { summary, ...JSON.parse(readFileSync(file, "utf8")) };
+}
+
+function assertNear(actual, expected, tolerance) {
+  const [got, wanted] = [[actual].flat(), [expected].flat()];
+  const isNear = wanted.every((value, i) => Math.abs(got[i] - value) <= tolerance);
+  assert.ok(isNear, `${got} is not within ${tolerance} of ${wanted}`);
+}
+
+function closedForms(name, ...how) {
+  test(`${name}: free fall is a parabola about the centre of mass`, () => {
+    const vertices = box(2).map(([x, y]) => [x + 3, y]);
+    const body = { vertices, velocity: [2, 5], angular_velocity: 7 };
+    const [end] = simulate({ bodies: [body] }, "--steps", 120, ...how).bodies;
+    assertNear([end.angle, ...end.velocity], [14, 2, -15], 1e-9);
+    assertNear(end.position, [7 - 3 * Math.cos(14), -10 - 3 * Math.sin(14)], 1e-9);
+  });
+
+  test(`${name}: two bodies part as restitution and their masses say`, () => {
+    for (const restitution of [0, 0.5, 1]) {
+      const bodies = [
+        { vertices: box(1), position: [-1, 0], velocity: [2, 0], restitution },
+        { vertices: box(1).reverse(), position: [1, 0], density: 3 },
+      ];
+      const [a, b] = simulate({ gravity: [0, 0], bodies }, "--steps", 45, ...how).bodies;
+      assertNear(
+        [...a.velocity, ...b.velocity, a.angular_velocity, b.angular_velocity],
+        [(1 - 3 * restitution) / 2, 0, (1 + restitution) / 2, 0, 0, 0],
+        1e-4,
+      );
+    }
+  });
+
+  test(`${name}: a scramble keeps its momentum`, () => {
+    const bodies = Array.from({ length: 25 }, (_, i) => {
+      const [x, y] = [2 * (i % 5) - 4, 2 * Math.floor(i / 5) - 4];
+      const motion = { position: [x, y], velocity: [1 - x, -y], angle: i, angular_velocity: i % 3 };
+      return { vertices: box(1), density: 1 + (i % 4), restitution: 0.4, ...motion };
+    });
+    const sum = (list, of) => list.reduce((total, body) => total + body.density * of(body), 0);
+    const linear = (list) => [0, 1].map((axis) => sum(list, (body) => body.velocity[axis]));
+    const about = ({ position: [x, y], velocity: [u, v], angular_velocity: w }) =>
+      x * v - y * u + w / 6;
+    const energy = ({ velocity: [u, v], angular_velocity: w }) => u * u + v * v + (w * w) / 6;
+    const end = simulate({ gravity: [0, 0], bodies }, "--steps", 120, ...how).bodies;
+    assertNear(linear(end), linear(bodies), 0.005);
+    assertNear(sum(end, about), sum(bodies, about), 0.5);
+    assert.ok(sum(end, energy) < sum(bodies, energy) / 2);
+  });
+
+  test(`${name}: a block on a slope holds or slides as its friction says`, () => {
+    const angle = 0.4;
+    const [sin, cos] = [Math.sin(angle), Math.cos(angle)];
+    for (const friction of [0.2, 0.41, 0.435]) {
+      const slope = { ...ground, position: [sin, -cos], angle, friction };
+      const block = { vertices: box(1), position: [-sin / 2, cos / 2], angle, friction };
+      const [, end] = simulate({ bodies: [slope, block] }, "--steps", 120, ...how).bodies;
+      const speed = Math.max(2 * 10 * (sin - friction * cos), 0);
+      assertNear(end.velocity, [-speed * cos, -speed * sin], 0.006);
+      assertNear(end.position, [-sin / 2 - speed * cos, cos / 2 - speed * sin], 0.02);
+    }
+  });
+
+  test(`${name}: a fast body does not pass through a thin wall`, () => {
+    const wall = { vertices: box(0.02, 50), position: [10, 0], static: true };
+    const bullet = { vertices: box(0.2), velocity: [250, 0] };
+    const [, end] = simulate(
+      { gravity: [0, 0], bodies: [wall, bullet] },
+      "--steps",
+      9,
+      ...how,
+    ).bodies;
+    assertNear([...end.position, ...end.velocity], [9.89, 0, 0, 0], 0.002);
+  });
+
+  test(`${name}: a stack of 20 stands for a minute`, () => {
+    const stack = Array.from({ length: 20 }, (_, i) => ({
+      vertices: box(1),
+      position: [0.02 * Math.sin(5 * i), 0.5 + 1.01 * i],
+    }));
+    const scene = { bodies: [ground, ...stack] };
+    const { bodies } = simulate(scene, "--steps", 3600, "--sleep", "off", ...how);
+    for (const [i, { position, angle, velocity }] of bodies.slice(1).entries())
+      assertNear([...position, angle, ...velocity], [stack[i].position[0], 0.5 + i, 0, 0, 0], 0.06);
+  });
+
+  test(`${name}: a sleeping body wakes when it is hit`, () => {
+    const resting = { vertices: box(1), position: [0, 0.5], friction: 0 };
+    const scene = {
+      bodies: [ground, resting, { ...resting, position: [-5, 0.5], velocity: [4, 0] }],
+    };
+    assert.equal(simulate(scene, "--steps", 45, ...how).summary.sleeping, 1);
+    const { bodies, summary } = simulate(scene, "--steps", 90, ...how);
+    assertNear([summary.sleeping, ...bodies[1].velocity], [0, 2, 0], 0.01);
+  });
+
+  test(`${name}: a pile comes to rest in its box`, () => {
+    const { summary, bodies } = simulate(null, "--bodies", 60, "--steps", 900, ...how);
+    assert.deepEqual([summary.sleeping, summary.kinetic_energy], [48, 0]);
+    assert.ok(summary.max_penetration < 0.01);
+    for (const { position } of bodies) assert.ok(Math.abs(position[0]) < 6.3 && position[1] >= 0);
+  });
+}
+
+closedForms("cpu");
+closedForms("opencl", "--backend", "opencl");
+
+test("methods, threads and instruction sets give the same bits", () => {
+  const pile = ["rigid2d", "--bodies", 2500, "--static-share", 0.02, "--steps", 130, "--verify"];
+  const { digest, verify } = result(...pile, "--threads", 1);
+  assert.ok(verify.ok && verify.expected > 300, JSON.stringify(verify));
+  for (const how of [
+    ["--method", "all-pairs"],
+    ["--threads", 3, "--isa", "baseline"],
+  ])
+    assert.equal(result(...pile, ...how).digest, digest);
+});
+
+test("OpenCL finds the contacts that the CPU does, with either method", () => {
+  const { gravity, bodies } = simulate(null, "--bodies", 400, "--steps", 150);
+  const job = ["rigid2d", sceneFile({ gravity, bodies }), "--verify"];
+  const expected = result(...job, "--steps", 0).summary;
+  const digests = ["grid", "all-pairs"].map((method) => {
+    const how = ["--backend", "opencl", "--method", method];
+    const { summary, verify } = result(...job, "--steps", 0, ...how);
+    assert.ok(verify.ok && verify.expected > 100);
+    assert.equal(summary.contacts, expected.contacts);
+    assertNear(summary.max_penetration, expected.max_penetration, 1e-6);
+    return result(...job, "--steps", 30, ...how).digest;
+  });
+  assert.equal(digests[0], digests[1]);
+});
+
+test("an elastic body bounces back to its height", () => {
+  const ball = { vertices: box(1), position: [0, 5.5], restitution: 1 };
+  assertNear(
+    simulate({ bodies: [ground, ball] }, "--steps", 120).bodies[1].position,
+    [0, 5.5],
+    0.05,
+  );
+});
+
+test("a block slides over flush tiles without catching, far from the origin", () => {
+  const far = 5e6;
+  const tile = (_, i) => ({ vertices: box(1), position: [far + i, -0.5], static: true });
+  const block = { vertices: box(1), position: [far, 0.5], velocity: [3, 0], friction: 0 };
+  const [end] = simulate(
+    { bodies: [block, ...Array.from({ length: 9 }, tile)] },
+    "--steps",
+    120,
+  ).bodies;
+  assertNear([...end.position, ...end.velocity], [far + 6, 0.5, 3, 0], 0.003);
+});
+
+test("a plank carries more bodies than there are colours", () => {
+  const plank = { vertices: box(150, 1), position: [0, 0.5] };
+  const load = (_, i) => ({ vertices: box(1), position: [1.4 * i - 69, 1.6] });
+  const { bodies } = simulate({ bodies: [ground, plank, ...Array.from({ length: 100 }, load)] });
+  for (const { position } of bodies.slice(2)) assertNear(position[1], 1.5, 0.01);
+});
+
+test("the attractor pulls with its strength", () => {
+  const scene = { gravity: [0, 0], bodies: [{ vertices: box(1) }] };
+  const end = simulate(scene, "--attractor", "30,40", "--attraction", 10, "--steps", 60);
+  assertNear([...end.bodies[0].position, ...end.bodies[0].velocity], [3, 4, 6, 8], 1e-9);
+  assert.deepEqual(end.attractor, { position: [30, 40], strength: 10 });
+});
+
+test("the generator is seeded, and its scene reads back as it was written", () => {
+  const { gravity, bodies } = simulate(null, "--steps", 0);
+  assert.deepEqual([bodies.length, bodies.filter((body) => body.static).length], [15 + 4, 3 + 4]);
+  assert.deepEqual(simulate({ gravity, bodies }, "--steps", 0).bodies, bodies);
+  assert.equal(result("rigid2d", sceneFile({ bodies })).digest, result("rigid2d").digest);
+  assert.notEqual(result("rigid2d", "--seed", 2).digest, result("rigid2d").digest);
+});
+
+test("frames and the picture show the motion", () => {
+  const [frames, picture] = [scratchFile("a.frames"), scratchFile("a.png")];
+  const scene = {
+    bodies: [
+      { ...ground, vertices: box(4, 2) },
+      { vertices: box(2), position: [0, 6] },
+    ],
+  };
+  result(
+    "rigid2d",
+    sceneFile(scene),
+    "--steps",
+    50,
+    "--frame-step",
+    30,
+    "-o",
+    frames,
+    "-o",
+    picture,
+  );
+  const bytes = readFileSync(frames);
+  const words = [4, 8, 12, 32, 36].map((at) => bytes.readUInt32LE(at));
+  assert.deepEqual([bytes.toString("ascii", 0, 4), ...words], ["MMKF", 1, 2, 3, 4, 1]);
+  assert.equal(bytes.length, 32 + 2 * 52 + 3 * 16);
+  const poses = Array.from({ length: 12 }, (_, i) => bytes.readFloatLE(32 + 2 * 52 + 4 * i));
+  assertNear(
+    poses,
+    [0, 0.5, 5 / 6].flatMap((t) => [t, 0, 6 - 5 * t * t, 0]),
+    1e-6,
+  );
+  const script =
+    "from PIL import Image\nanswer = np.array(Image.open(sys.argv[1]))[[150, 360, 600], 360].tolist()";
+  assert.deepEqual(python(script, picture).flat(), [232, 140, 60, 246, 246, 246, 120, 126, 136]);
+});
+
+test("a bad body is refused with its index", () => {
+  const star = [0, 2, 4, 1, 3].map((i) => [Math.cos(1.2566 * i), Math.sin(1.2566 * i)]);
+  for (const [body, message] of [
+    [{ vertices: [...box(2), [0, 0]] }, /bodies\[1\] is concave/],
+    [{ vertices: star }, /bodies\[1\] is not convex/],
+    [{ vertices: box(2, 0) }, /bodies\[1\] is degenerate/],
+    [{ vertices: [] }, /bodies\[1\] is degenerate/],
+    [{ vertices: [...box(1), [1]] }, /bodies\[1\]\.vertices\[4\] must be a list of 2/],
+    [{ vertices: box(1), density: 0 }, /bodies\[1\]\.density must be above 0/],
+    [{ vertices: box(1), mass: 1 }, /bodies\[1\]\.mass is not a field/],
+  ])
+    assertRefused(["rigid2d", sceneFile({ bodies: [ground, body] })], message);
+});
+
+test("a closed ring with a straight corner is the same polygon", () => {
+  const [first, ...rest] = box(1);
+  const drop = (vertices) =>
+    simulate({ bodies: [ground, { vertices, position: [0, 2], angle: 0.3 }] });
+  assertNear(
+    drop([first, [0, -0.5], ...rest, first]).bodies[1].position,
+    drop(box(1)).bodies[1].position,
+    1e-5,
+  );
+});
