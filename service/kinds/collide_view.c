@@ -23,8 +23,10 @@ bool write_collision_view(job *work, FILE *file) {
     if (collision->overlap)
         view_add_volume(&scene,
                         &(mmk_volume){mmk_grid_lattice(collision->overlap), collision->overlap});
-    if (collision->collides && !isnan(collision->first.distance))
-        view_add_points(&scene, &collision->first.on_static, 1,
-                        mmk_path_time(state->path, collision->first.place));
+    if (collision->collides) {
+        double time = mmk_path_time(state->path, collision->first.place);
+        view_add_contacts(&scene, &(view_contact){collision->first.on_static, time},
+                          !isnan(collision->first.distance), time);
+    }
     return view_finish(&scene, file);
 }

@@ -1,6 +1,7 @@
 #include "kinds/haptic_outputs.h"
 #include "kinds/paths.h"
 #include "kinds/pictures.h"
+#include "kinds/view.h"
 
 #include <string.h>
 
@@ -173,6 +174,7 @@ static const output_spec outputs[] = {
      write_haptic_table},
     {".svg", "Charts of force, torque, contacts and frame time", write_haptic_charts},
     {".png", "A picture of the tool at its peak force, with its contacts", write_haptic_picture},
+    VIEW_OUTPUT(write_haptic_view),
     {0},
 };
 

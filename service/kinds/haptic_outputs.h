@@ -19,3 +19,4 @@ bool report_haptic(job *work);
 bool write_haptic_table(job *work, FILE *file);
 bool write_haptic_charts(job *work, FILE *file);
 bool write_haptic_picture(job *work, FILE *file);
+bool write_haptic_view(job *work, FILE *file);

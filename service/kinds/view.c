@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TRIANGLES = 150000, MOST_FRAMES = 4000, MOST_POINTS = 20000 };
+enum { MOST_TRIANGLES = 150000, MOST_FRAMES = 4000 };
 
 static void end_array(view *scene, cJSON *parent, const char *name, long start) {
     long end = ftell(scene->arrays);
@@ -103,14 +103,17 @@ void view_add_volume(view *scene, const mmk_volume *volume) {
     mmk_free(reduced);
 }
 
-void view_add_points(view *scene, const mmk_vec3 *points, size_t count, double time) {
+void view_add_contacts(view *scene, const view_contact *contacts, size_t count, double focus) {
     if (!scene->arrays)
         return;
+    double first_time = json_number(scene->header, "first_time");
     long start = ftell(scene->arrays);
-    for (size_t i = 0; i < count; i += 1 + count / MOST_POINTS)
-        put_point(scene, points[i], scene->origin);
-    end_array(scene, scene->header, "points", start);
-    cJSON_AddNumberToObject(scene->header, "points_time", time);
+    for (size_t i = 0; i < count; i++) {
+        put_point(scene, contacts[i].place, scene->origin);
+        put_number(scene, contacts[i].time - first_time);
+    }
+    end_array(scene, scene->header, "contacts", start);
+    cJSON_AddNumberToObject(scene->header, "focus", focus - first_time);
 }
 
 bool view_finish(view *scene, FILE *file) {

@@ -30,6 +30,11 @@ typedef struct view_frame {
     bool in_contact;
 } view_frame;
 
+typedef struct view_contact {
+    mmk_vec3 place;
+    double time;
+} view_contact;
+
 typedef view_frame frame_fn(const job *work, size_t index);
 
 // A failure is left in the task, and view_finish() returns it. The first mesh centres the view.
@@ -38,5 +43,6 @@ void view_begin(view *scene, job *work, const mmk_mesh *fixed);
 void view_add_moving(view *scene, const mmk_mesh *mesh, mmk_vec3 pivot, const mmk_vec3 *morph_to,
                      size_t frame_count, frame_fn *frame_at);
 void view_add_volume(view *scene, const mmk_volume *volume);
-void view_add_points(view *scene, const mmk_vec3 *points, size_t count, double time);
+// After the moving mesh, in order of time. The page opens at the time `focus`.
+void view_add_contacts(view *scene, const view_contact *contacts, size_t count, double focus);
 bool view_finish(view *scene, FILE *file);

@@ -73,10 +73,9 @@ test(
     const line = await cursor.evaluate((element) => element.getBoundingClientRect().x);
     assert.ok(Math.abs(line - (x + 0.9 * width)) < 3);
     await press(page, "Play");
-    await page.getByRole("button", { name: "Pause" }).waitFor();
-    await page.getByRole("button", { name: "Play" }).waitFor();
-    const slider = field(page, "Time");
-    assert.ok(+(await slider.inputValue()) > 0.999 * (await slider.getAttribute("max")));
+    await readout(page)
+      .getByText(/^2 s, /)
+      .waitFor();
   }),
 );
 
@@ -109,5 +108,21 @@ test(
     const [job] = (await service.json("/jobs")).items;
     const text = await (await service.fetch(`/files/${job.inputs.path}/content`)).text();
     assert.equal(text.trim().split("\n")[3], `2,${last}`);
+  }),
+);
+
+test(
+  "a haptic replay opens at its peak force, and its charts follow",
+  withPage(async (page, service) => {
+    await press(page, "Feel a peg");
+    await readout(page).getByText(/ N$/).waitFor();
+    const { peak_force } = (await service.json("/jobs")).items[0].result.summary;
+    const shown = Number(/([\d.]+) N/.exec(await readout(page).textContent())[1]);
+    assert.ok(Math.abs(shown - peak_force) < 0.02 * peak_force, `${shown} for ${peak_force}`);
+    assert.ok((await drawn(page)).red > 50, "the arrow and the contacts show");
+    await field(page, "Time").fill("0");
+    await readout(page).getByText("0 s, 0.00 N").waitFor();
+    assert.equal((await drawn(page)).red, 0);
+    assert.equal(await page.locator("[data-per-second][transform='translate(0)']").count(), 4);
   }),
 );

@@ -78,7 +78,7 @@ export async function review(page, name) {
   assert.ok((await page.evaluate(overflow)) <= 0, "the page is wider than its window");
 }
 
-// What the 3D view shows: how many pixels it covers, and a checksum of them.
+// What the 3D view shows: how many pixels it covers, how many are red, and a checksum of them.
 export const drawn = (page) =>
   page.locator("canvas.stage").evaluate(async (canvas) => {
     for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
@@ -89,6 +89,7 @@ export const drawn = (page) =>
     );
     return {
       covered: pixels.filter(Boolean).length,
+      red: pixels.filter((pixel) => (pixel & 255) > 200 && ((pixel >> 8) & 255) < 60).length,
       checksum: pixels.reduce((sum, pixel) => (31 * sum + pixel) | 0, 0),
     };
   });

@@ -22,6 +22,16 @@ export function errorNote(error: unknown): HTMLElement {
   return el("p", { className: "error", role: "alert" }, text);
 }
 
+// Shows `first` until `content` comes, or beside the reason why it did not.
+export function replacedBy(first: Child, content: Promise<Child[]>): HTMLElement {
+  const place = el("div", {}, first);
+  content.then(
+    (children) => fill(place, ...children),
+    (error) => place.append(errorNote(error)),
+  );
+  return place;
+}
+
 export const card = (...children: Child[]) => el("section", { className: "card" }, ...children);
 export const help = (text: string) => el("p", { className: "help" }, text);
 export const link = (href: string, ...children: Child[]) => el("a", { href }, ...children);

@@ -9,7 +9,7 @@ document.adoptedStyleSheets = [sheet];
 // The page's policy allows no style element, so the charts' one becomes a sheet.
 async function loadSvg(path: string): Promise<SVGSVGElement> {
   const text = (await (await request(path)).text()).replace(
-    /<style>(.*?)<\/style>/s,
+    /<style>(.*?)<\/style>/gs,
     (_, rules) => {
       sheet.replaceSync(rules);
       return "";
@@ -49,11 +49,17 @@ export function timeChart(path: string, onSeek: (time: number) => void) {
   let move = (_time: number) => {};
   let latest = 0;
   const element = chart(path, (svg) => {
-    const cursor = svg.querySelector<SVGLineElement>("[data-per-second]");
-    if (!cursor) return;
-    const [start, perSecond] = [cursor.x1.baseVal.value, Number(cursor.dataset.perSecond)];
-    cursor.classList.add("whisker");
-    move = (time) => cursor.setAttribute("transform", `translate(${time * perSecond})`);
+    const cursors = [...svg.querySelectorAll<SVGLineElement>("[data-per-second]")];
+    const [start = 0, perSecond] = [
+      cursors[0]?.x1.baseVal.value,
+      Number(cursors[0]?.dataset.perSecond),
+    ];
+    move = (time) => {
+      for (const cursor of cursors) {
+        cursor.classList.add("whisker");
+        cursor.setAttribute("transform", `translate(${time * perSecond})`);
+      }
+    };
     svg.onpointerdown = svg.onpointermove = (event) =>
       event.buttons && onSeek((chartX(svg, event) - start) / perSecond);
     move(latest);

@@ -37,6 +37,13 @@ const examples: Record<string, Example> = {
       params: { allow_touching: true },
     }),
   ],
+  haptic: [
+    "Feel a peg slide in",
+    async () => ({
+      inputs: { static: "sample:socket", tool: "sample:peg", path: "sample:insert" },
+    }),
+  ],
+  rigid2d: ["Pile up polygons", async () => ({ inputs: {}, params: { bodies: 300 } })],
 };
 
 export function welcome(kinds: Kind[]): Child[] {

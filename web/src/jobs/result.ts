@@ -2,12 +2,13 @@
 
 import { artifactPath, endedJob, root } from "../api";
 import { chart } from "../benchmarks/chart";
-import { actions, button, type Child, el, errorNote, fill, help, link } from "../dom";
+import { actions, button, type Child, el, errorNote, fill, help, link, replacedBy } from "../dom";
 import { bytes, readable, seconds, title } from "../format";
 import type { Visit } from "../live";
+import { player } from "../scene/player";
 import { viewer } from "../scene/viewer";
 import type { Job, Result, Value, Values } from "../types";
-import { startJob, submitCost, viewName } from "./start";
+import { isShownOutput, startJob, submitCost, viewName } from "./start";
 
 function fact(name: string, value: Value): Child[] {
   if (name === "dims" && Array.isArray(value)) return [value.join(" × ")];
@@ -49,7 +50,7 @@ export const picture = (job: string, alt: string) =>
 function costMap(job: Job, id: string | null): HTMLElement {
   const place = el("figure");
   const ask = async () => {
-    location.hash = `#/jobs/${job.id}?cost=${await submitCost({ ...job, params: job.params })}`;
+    location.hash = `#/jobs/${job.id}?cost=${await submitCost(job)}`;
   };
   fill(
     place,
@@ -75,14 +76,16 @@ function display(job: Job, visit: Visit): Child[] {
   if (job.kind === "render" && job.params.shade !== "cost")
     return [el("div", { className: "pair" }, still, costMap(job, visit.query.get("cost")))];
   if (job.artifacts.includes(viewName)) return [viewer(job, still, visit)];
+  const frames = job.artifacts.find((name) => name.endsWith(".frames"));
+  if (frames) return [replacedBy(still, player(artifactPath(job.id, frames), visit.signal))];
   const hasView = visit.kinds
     .find(({ name }) => name === job.kind)
-    ?.outputs.some(({ extension }) => extension === ".view");
+    ?.outputs.some(({ extension }) => isShownOutput(extension));
   const { kind, inputs, params } = job;
   return [
     still,
     hasView &&
-      button("Run again, with a 3D view", () => startJob(visit.kinds, { kind, inputs, params })),
+      button("Run again, with a live view", () => startJob(visit.kinds, { kind, inputs, params })),
   ];
 }
 

@@ -21,7 +21,7 @@ export async function inspection(file: StoredFile): Promise<Job> {
 export function modelTile(file: StoredFile, job?: Job): Child[] {
   const { triangles, watertight } = job?.result?.summary ?? {};
   const about = triangles
-    ? `${readable(triangles)} triangles, ${watertight ? "" : "not "}watertight`
+    ? `${readable(triangles)} triangle${triangles === 1 ? "" : "s"}, ${watertight ? "" : "not "}watertight`
     : bytes(file.bytes ?? 0);
   const tile = link(
     `#/models/${file.id}`,

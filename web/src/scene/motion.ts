@@ -68,6 +68,24 @@ function marks(stage: Stage, frames: Frame[]): (frame: Frame, at: three.Vector3)
   };
 }
 
+// Returns the function that shows the contacts nearest to a time, and tells whether there are any.
+function contactMarks(stage: Stage, numbers: Float32Array, reach: number) {
+  const times = numbers.filter((_, i) => i % 4 === 3);
+  const places = numbers.filter((_, i) => i % 4 < 3);
+  const shown = dots(places, colours.contact, times.length > 1 ? 5 : 11);
+  stage.scene.add(shown);
+  const moments = [...new Set(times)];
+  return (time: number) => {
+    const gaps = moments.map((moment) => Math.abs(moment - time));
+    const gap = Math.min(...gaps);
+    const moment = moments[gaps.indexOf(gap)] ?? 0;
+    const first = times.indexOf(moment);
+    shown.geometry.setDrawRange(first, times.lastIndexOf(moment) + 1 - first);
+    shown.visible = gap <= reach;
+    return shown.visible;
+  };
+}
+
 export function showMotion(
   stage: Stage,
   view: View,
@@ -77,7 +95,7 @@ export function showMotion(
 ): { controls: Child[]; charts: Child[] } {
   const frames = readFrames(view.frames ?? new Float32Array());
   const moving = meshOf(shape, colours.moving);
-  const [firstTime, duration] = [view.first_time ?? 0, frames.at(-1)?.time ?? 0];
+  const duration = frames.at(-1)?.time ?? 0;
   const box = new three.Box3().setFromObject(stage.scene);
   moving.geometry.computeBoundingBox();
   for (const { position, rotation } of frames)
@@ -87,13 +105,8 @@ export function showMotion(
         .applyMatrix4(new three.Matrix4().compose(position, rotation, moving.scale)),
     );
   stage.frame(box);
-  const contacts = dots(
-    view.points ?? new Float32Array(),
-    colours.contact,
-    (view.points?.length ?? 0) > 3 ? 3 : 11,
-  );
-  const contactTime = (view.points_time ?? firstTime) - firstTime;
-  stage.scene.add(moving, contacts);
+  stage.scene.add(moving);
+  const showContacts = contactMarks(stage, view.contacts ?? new Float32Array(), duration / 200);
   const mark = marks(stage, frames);
 
   const linked = charts.map((path) => timeChart(path, (time) => clock.seek(time)));
@@ -108,15 +121,14 @@ export function showMotion(
     moving.position.lerpVectors(before.position, after.position, Math.min(share, 1));
     moving.quaternion.slerpQuaternions(before.rotation, after.rotation, Math.min(share, 1));
     moving.morphTargetInfluences?.fill(time / duration || 0);
-    contacts.visible = Math.abs(time - contactTime) <= duration / 50;
     for (const chart of linked) chart.mark(time);
     stage.draw();
     const nearest = share < 0.5 ? before : after;
-    const isFirst = contacts.visible && view.points?.length === 3;
+    const isFirst = showContacts(time) && Number.isNaN(nearest.force.x);
     const state = mark({ ...nearest, inContact: nearest.inContact || isFirst }, moving.position);
     return `${readable(+time.toFixed(3))} s, ${isFirst ? "first contact" : state}`;
   });
-  clock.seek(contactTime);
+  clock.seek(view.focus ?? 0);
   return {
     controls: [duration > 0 && clock.element],
     charts: linked.map(({ element }) => element),

@@ -30,10 +30,9 @@ export interface View {
   fixed: Shape;
   moving?: Shape;
   frames?: Float32Array;
-  first_time?: number;
   volume?: Volume;
-  points?: Float32Array;
-  points_time?: number;
+  contacts?: Float32Array; // a place and a time each, in order of time
+  focus?: number; // the time to open at
 }
 
 function expand(runs: Uint8Array, dims: Triple): Int8Array {
@@ -53,7 +52,7 @@ export async function loadView(job: string): Promise<View> {
   return JSON.parse(
     new TextDecoder().decode(new Uint8Array(buffer, 4, start - 4)),
     (key, value) => {
-      if (["corners", "morph", "frames", "points"].includes(key)) return floats(value);
+      if (["corners", "morph", "frames", "contacts"].includes(key)) return floats(value);
       if (key !== "volume") return value;
       return {
         ...value,

@@ -3,7 +3,7 @@
 import * as three from "three";
 import { artifactPath } from "../api";
 import { chart } from "../benchmarks/chart";
-import { actions, button, type Child, el, errorNote, fill, help } from "../dom";
+import { actions, button, type Child, help, replacedBy } from "../dom";
 import { startJob } from "../jobs/start";
 import type { Visit } from "../live";
 import type { Job } from "../types";
@@ -62,11 +62,5 @@ async function build(job: Job, still: HTMLElement, visit: Visit): Promise<Child[
   return [stage.canvas, ...controls, note];
 }
 
-export function viewer(job: Job, still: HTMLElement, visit: Visit): HTMLElement {
-  const place = el("div", {}, still);
-  build(job, still, visit).then(
-    (content) => fill(place, ...content),
-    (error) => place.append(errorNote(error)),
-  );
-  return place;
-}
+export const viewer = (job: Job, still: HTMLElement, visit: Visit) =>
+  replacedBy(still, build(job, still, visit));
