@@ -17,7 +17,7 @@ mmk_haptic_options mmk_haptic_defaults(void) {
                                 .stiffness = 1000,
                                 .max_force = 10,
                                 .workspace = mmk_box_empty(),
-                                .budget = 12000,
+                                .budget = 10000,
                                 .coarsen = true,
                                 .level = MMK_VPS_PREFETCH,
                                 .branching = 8,

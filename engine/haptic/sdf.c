@@ -6,6 +6,7 @@
 #include "mesh/solid.h"
 
 enum { BAND = 4, WIDE_RATIO = 4, WIDE_BAND = 16, MOST_STEPS = 256, MOST_LIMITS = 32768 };
+enum { STEP_COST = 150 }; // planning a step takes as long as this many lookups
 
 // In voxels. The offset is 1, since the field of a sheet can be as high as 0.5 on the sheet itself.
 static const double contact_offset = 1;
@@ -49,16 +50,25 @@ static void search_here(mmk_haptic *haptic) {
     sdf->own_limits = sdf->limits.count;
 }
 
+// A fast hand needs more steps a frame, and a coarser tool is felt less than one that lags.
+static void share_budget(mmk_haptic *haptic, double moved) {
+    mmk_sdf *sdf = haptic->sdf;
+    size_t searches = (size_t)mmk_min(moved / longest_step + 2, 12);
+    size_t room = haptic->options.coarsen ? haptic->options.budget / searches : SIZE_MAX;
+    if (room > sdf->room)
+        sdf->refine_below = UINT32_MAX;
+    sdf->room = room;
+}
+
 static bool start(mmk_task *task, mmk_haptic *haptic) {
     mmk_sdf *sdf = haptic->sdf;
     const mmk_shell *shell = &haptic->shell;
     size_t all = shell->count + shell->sphere_count;
-    size_t most = haptic->options.coarsen ? MMK_MIN(all, haptic->options.budget) : all;
-    sdf->limits_a_search = MMK_MIN(most, MOST_LIMITS);
+    sdf->limits_a_search = MMK_MIN(all, MOST_LIMITS);
     size_t stride = 3 * sdf->limits_a_search + 8;
     sdf->limits.gaps = mmk_alloc_touched(task, 7 * stride, sizeof(float));
     sdf->wakes = mmk_alloc_touched(task, all, sizeof *sdf->wakes);
-    sdf->batch = mmk_alloc_touched(task, most + 16, sizeof *sdf->batch);
+    sdf->batch = mmk_alloc_touched(task, all + 16, sizeof *sdf->batch);
     sdf->pending = mmk_alloc_touched(task, shell->sphere_count, sizeof *sdf->pending);
     sdf->opened = mmk_alloc_touched(task, shell->sphere_count, sizeof *sdf->opened);
     if (!mmk_ok(task))
@@ -68,6 +78,7 @@ static bool start(mmk_task *task, mmk_haptic *haptic) {
     sdf->odometer = 1; // past every wake
     sdf->searched = haptic->touch.state;
     sdf->level = MMK_FINEST_LEVEL;
+    share_budget(haptic, 0);
     search_here(haptic);
     return true;
 }
@@ -161,7 +172,8 @@ static bool settle(mmk_haptic *haptic, mmk_pose hand) {
         step = is_blocked ? step : stretch;
         double wanted = mmk_twist_travel(step);
         double length = mmk_min(wanted, sdf->found.clearance + mmk_min(sdf->trust, longest_step));
-        bool is_spent = tries >= 2 && haptic->touch.lookups > haptic->options.budget;
+        bool is_spent = haptic->options.coarsen && tries >= 2 &&
+                        haptic->touch.lookups + (size_t)tries * STEP_COST > haptic->options.budget;
         if (is_blocked ? length < close_enough || is_spent : length < 1e-9)
             break;
         close_enough = mmk_max(close_enough, 0.02 * length);
@@ -178,12 +190,13 @@ static void step(mmk_haptic *haptic, mmk_pose hand) {
     mmk_sdf *sdf = haptic->sdf;
     mmk_touch *touch = &haptic->touch;
     bool is_blocked = false;
+    double moved = mmk_twist_travel(mmk_twist_between(&haptic->shell, haptic->hand, hand));
+    share_budget(haptic, moved);
     grow_back(haptic);
     if (mmk_way_is_clear(haptic, hand)) {
         touch->state.grip = hand;
         search_here(haptic);
     } else {
-        double moved = mmk_twist_travel(mmk_twist_between(&haptic->shell, haptic->hand, hand));
         sdf->trust = mmk_max(sdf->trust, 2 * moved);
         is_blocked = settle(haptic, hand);
     }

@@ -81,6 +81,7 @@ typedef struct mmk_sdf {
     double odometer, *wakes;
     mmk_tool_state searched; // last
     uint32_t *batch, *pending, *opened;
+    size_t room;           // the lookups that one search may take
     int level;             // the finest that the budget has allowed
     uint32_t refine_below; // a finer one is tried once a search takes fewer lookups than this
 

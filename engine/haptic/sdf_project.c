@@ -54,7 +54,7 @@ static vector split_normal(const projection *job, const vector *normal, double w
 // Pushes along the normal until the shortfall is made up, letting go of limits that would pull.
 static bool meet_limit(projection *job, const vector *normal, double shortfall) {
     for (double force = 0;;) {
-        double weights[UNKNOWNS];
+        double weights[UNKNOWNS] = {0};
         vector way = split_normal(job, normal, weights);
         double gain = dot(&way, &way);
         double push = gain > 1e-14 && job->count < UNKNOWNS ? shortfall / gain : INFINITY;

@@ -6,8 +6,14 @@ static const double level_ratio = 0.7, finest_radius = 0.02;
 static const float limit_gap = 1;    // points further from contact limit no step
 static const float rounding = 1e-3f; // more than floats lose on a gap
 
-// On a pending sphere, whose centre is in contact.
+// A coarse level may hide this depth of contact, in spheres up to the larger radius. Nothing passes
+// between the centres of spheres of the smaller one.
+static const float hidden_depth = 0.2f, safe_radius = 0.9f, coarsest_radius = 12;
+
+// Flags on a pending sphere: its centre is in contact; it must be opened at any level.
 #define TOUCHING 0x80000000u
+#define URGENT 0x40000000u
+#define INDEX_OF(pending) ((pending) & ~(TOUCHING | URGENT))
 
 typedef struct walk {
     mmk_haptic *haptic;
@@ -73,6 +79,27 @@ static void add_limit(walk *job, const mmk_readings *readings, int lane) {
         limits->slopes[k][row] = readings->slopes[k][lane];
 }
 
+// Whether the centre can stand for the sphere: it can where the tool lies flat along the scene, and
+// not where an edge or a tip might come between two centres.
+static bool is_urgent(const walk *job, uint32_t point, const mmk_readings *readings, int lane) {
+    const mmk_shell *shell = &job->haptic->shell;
+    const mmk_sphere *sphere = &shell->spheres[point - shell->count];
+    if (sphere->radius <= safe_radius || sphere->radius > coarsest_radius)
+        return sphere->radius > safe_radius;
+    float by_box = 0, square = 0, along = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float slope = 0;
+        for (int k = 0; k < 3; k++)
+            slope += job->probe.rows[k][axis] * readings->slopes[k][lane];
+        by_box -= MMK_MIN(slope * sphere->low[axis], slope * sphere->high[axis]);
+        square += slope * slope;
+        along += slope * (float)shell->points[point].normal[axis] / MMK_NORMAL_STEPS;
+    }
+    float across = sqrtf(fabsf(square - along * along));
+    float by_plane = along > 0 ? sphere->bulge + across * sphere->radius : INFINITY;
+    return square < 0.8f || MMK_MIN(by_box, by_plane) - readings->gaps[lane] > hidden_depth;
+}
+
 static void take_reading(walk *job, uint32_t point, const mmk_readings *readings, int lane) {
     const mmk_shell *shell = &job->haptic->shell;
     float gap = readings->gaps[lane];
@@ -88,7 +115,9 @@ static void take_reading(walk *job, uint32_t point, const mmk_readings *readings
                                      job->probe.offset);
         free -= shell->spheres[point - shell->count].radius;
         if (free < job->margin)
-            job->sdf->pending[job->pending++] = (point - shell->count) | (gap < 0 ? TOUCHING : 0);
+            job->sdf->pending[job->pending++] =
+                (point - shell->count) | (gap < 0 ? TOUCHING : 0) |
+                (is_urgent(job, point, readings, lane) ? URGENT : 0);
     }
     job->sdf->wakes[point] = job->sdf->odometer + free;
 }
@@ -108,15 +137,17 @@ static void read_batch(walk *job, size_t count) {
 
 typedef enum progress { OPENED, NONE_LEFT, TOO_MANY } progress;
 
-// Opens the pending spheres above a radius, unless that takes the search past `most` lookups.
+// Opens the pending spheres that are urgent or above a radius, unless that takes the search past
+// `most` lookups.
 static progress open_spheres(walk *job, double radius, size_t most) {
     mmk_sdf *sdf = job->sdf;
     const mmk_sphere *spheres = job->haptic->shell.spheres;
     size_t count = 0, kept = 0;
     double now = sdf->odometer + job->margin;
     for (size_t i = 0; i < job->pending; i++) {
-        const mmk_sphere *sphere = &spheres[sdf->pending[i] & ~TOUCHING];
-        for (uint32_t k = 0; k < sphere->child_count && sphere->radius > radius; k++) {
+        const mmk_sphere *sphere = &spheres[INDEX_OF(sdf->pending[i])];
+        bool opens = sphere->radius > radius || sdf->pending[i] & URGENT;
+        for (uint32_t k = 0; k < sphere->child_count && opens; k++) {
             sdf->batch[count] = sphere->first_child + k;
             count += sdf->wakes[sphere->first_child + k] < now;
         }
@@ -124,8 +155,8 @@ static progress open_spheres(walk *job, double radius, size_t most) {
             return TOO_MANY;
     }
     for (size_t i = 0; i < job->pending; i++) {
-        uint32_t index = sdf->pending[i] & ~TOUCHING;
-        if (spheres[index].radius > radius)
+        uint32_t index = INDEX_OF(sdf->pending[i]);
+        if (spheres[index].radius > radius || sdf->pending[i] & URGENT)
             sdf->opened[job->opened++] = index;
         else
             sdf->pending[kept++] = sdf->pending[i];
@@ -136,12 +167,10 @@ static progress open_spheres(walk *job, double radius, size_t most) {
     return made;
 }
 
-// A frame has room for about two searches. A finer level must fit in half the room, and is tried
-// only once the work has fallen, so that the level does not flicker.
+// A finer level must fit in half the room, and is tried only once the work has fallen, so that the
+// level does not flicker.
 static void descend(walk *job) {
     mmk_sdf *sdf = job->sdf;
-    const mmk_haptic_options *options = &job->haptic->options;
-    size_t room = options->coarsen ? options->budget / 2 : SIZE_MAX;
     double radius = job->haptic->shell.spheres[0].radius;
     for (int level = 0; job->pending > 0; level++) {
         if (level == sdf->level + 1 && job->lookups >= sdf->refine_below)
@@ -150,7 +179,7 @@ static void descend(walk *job) {
         uint32_t before = job->lookups;
         progress made = OPENED;
         while (made == OPENED)
-            made = open_spheres(job, radius, level > sdf->level ? room / 2 : room);
+            made = open_spheres(job, radius, level > sdf->level ? sdf->room / 2 : sdf->room);
         if (made == TOO_MANY) {
             sdf->level = level - 1;
             sdf->refine_below = before / 2;
@@ -189,6 +218,8 @@ mmk_search mmk_search_contacts(mmk_haptic *haptic, const mmk_tool_state *state, 
     uint32_t root = sdf->batch[0] = haptic->shell.count;
     read_batch(&job, 1);
     descend(&job);
+    while (open_spheres(&job, INFINITY, SIZE_MAX) == OPENED)
+        continue;
     pass_wakes_up(&job);
     for (size_t i = 0; i < job.pending; i++)
         job.found.contacts += sdf->pending[i] >= TOUCHING;

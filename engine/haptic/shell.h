@@ -25,6 +25,8 @@ typedef struct mmk_sphere {
     uint32_t first_child, child_count; // places in `points`
     uint32_t begin, end;               // all the points under it
     float middle[3];
+    float low[3], high[3]; // the box of its points, from its centre
+    float bulge;           // how far they rise above the centre's tangent plane
 } mmk_sphere;
 
 typedef struct mmk_shell {

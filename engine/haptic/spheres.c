@@ -70,21 +70,38 @@ bool mmk_grow_spheres(mmk_task *task, mmk_shell *shell, double spacing) {
     return mmk_fit_spheres(task, shell);
 }
 
-static double distance_squared(mmk_vec3 a, mmk_vec3 b) {
-    return mmk_dot(mmk_sub(a, b), mmk_sub(a, b));
-}
-
 static const mmk_shell_point *choose_centre(const mmk_shell *shell, const mmk_sphere *sphere) {
     mmk_vec3 middle = mmk_vec(sphere->middle[0], sphere->middle[1], sphere->middle[2]);
     const mmk_shell_point *best = &shell->points[sphere->begin];
     double least = INFINITY;
     for (const mmk_shell_point *point = best; point < shell->points + sphere->end; point++) {
-        double away = distance_squared(mmk_shell_place(point, 0), middle);
+        mmk_vec3 offset = mmk_sub(mmk_shell_place(point, 0), middle);
+        double away = mmk_dot(offset, offset);
         if (point->sharpness > best->sharpness ||
             (point->sharpness == best->sharpness && away < least))
             best = point, least = away;
     }
     return best;
+}
+
+static void enclose_points(const mmk_shell *shell, const mmk_shell_point *centre, double inset,
+                           mmk_sphere *sphere) {
+    mmk_vec3 from = mmk_shell_place(centre, inset);
+    mmk_vec3 outward = mmk_vec_of_bytes(centre->normal, -1.0 / MMK_NORMAL_STEPS);
+    mmk_box box = {0};
+    double most = 0, bulge = 0;
+    for (uint32_t i = sphere->begin; i < sphere->end; i++) {
+        mmk_vec3 offset = mmk_sub(mmk_shell_place(&shell->points[i], inset), from);
+        box = mmk_box_grow(box, offset);
+        most = mmk_max(most, mmk_dot(offset, offset));
+        bulge = mmk_max(bulge, mmk_dot(offset, outward));
+    }
+    sphere->radius = (float)mmk_max(sphere->radius, sqrt(most));
+    sphere->bulge = (float)mmk_max(sphere->bulge, bulge);
+    for (int axis = 0; axis < 3; axis++) {
+        sphere->low[axis] = (float)mmk_min(sphere->low[axis], box.min.at[axis]);
+        sphere->high[axis] = (float)mmk_max(sphere->high[axis], box.max.at[axis]);
+    }
 }
 
 // A sphere that holds its points at both ends of their retreat holds them all the way.
@@ -94,13 +111,9 @@ static void fit_spheres(void *context, size_t begin, size_t end, int worker) {
     for (size_t index = begin; index < end; index++) {
         mmk_sphere *sphere = &shell->spheres[index];
         const mmk_shell_point *centre = choose_centre(shell, sphere);
-        double most = 0;
         for (int inset = 0; inset <= (shell->retreat > 0); inset++)
-            for (uint32_t i = sphere->begin; i < sphere->end; i++)
-                most = mmk_max(most, distance_squared(mmk_shell_place(&shell->points[i], inset),
-                                                      mmk_shell_place(centre, inset)));
+            enclose_points(shell, centre, inset, sphere);
         shell->points[shell->count + index] = *centre;
-        sphere->radius = (float)sqrt(most);
     }
 }
 

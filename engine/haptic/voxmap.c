@@ -181,7 +181,7 @@ static void place_chunk(mapping *job, int x, int y, int z, const uint8_t *chunk)
     const uint8_t ***hyperchunk = mmk_hyperchunk_at(map, x, y, z);
     if (*hyperchunk == job->far_hyperchunk)
         *hyperchunk = keep(job, job->far_hyperchunk, sizeof chunk << 3 * shift);
-    if (mmk_ok(job->task))
+    if (*hyperchunk)
         (*hyperchunk)[mmk_child_index(shift, x >> shift, y >> shift, z >> shift)] =
             memcmp(chunk, job->inside_chunk, job->chunk_bytes) == 0
                 ? job->inside_chunk

@@ -49,7 +49,7 @@ static const param_spec params[] = {
      .length = 3, .unit = "mesh units", .advanced = true},
     PATH_PARAMS,
     {"budget", PARAM_INTEGER, "What a frame can afford; sdf coarsens to fit it, and vps06 slows",
-     "12000", .min = 100, .max = 1e9, .unit = "lookups", .advanced = true},
+     "10000", .min = 100, .max = 1e9, .unit = "lookups", .advanced = true},
     {"coarsening", PARAM_CHOICE, "For sdf, off uses every point, whatever that costs",
      .choices = (const char *const[]){"on", "off", NULL}, .advanced = true},
     {"level", PARAM_INTEGER,

@@ -7,7 +7,7 @@
 #include <meshmark/haptic.h>
 
 #define FOR_EACH_METHOD(method)                                                                    \
-    for (mmk_haptic_method method = MMK_SDF; method <= MMK_VPS99; method++)
+    for (mmk_haptic_method method = MMK_SDF; (method) <= MMK_VPS99; (method)++)
 
 typedef struct felt {
     mmk_haptic *haptic;

@@ -56,6 +56,15 @@ static void an_off_centre_contact_gives_the_torque_of_statics(void **state) {
     assert_near(hypot(run.last->force.x, run.last->force.z), 0, 0.01);
 }
 
+static void a_fast_slide_has_no_drag(void **state) {
+    mmk_path *path = PATH(*state, pose_at(-18, 3, 0), pose_at(-18, -2, 0), pose_at(18, -2, 0));
+    path->times[1] = 0.1, path->times[2] = 0.16; // 0.6 m/s, or four voxels a frame
+    felt run =
+        feel(*state, plate_mesh(*state), cube_tool(*state), path, in_millimetres(MMK_SDF, 0));
+    assert_near(run.last->force.y, 2 + run.offset, 0.02);
+    assert_near(force_swing(&run, 100, run.count), 0, 0.01);
+}
+
 static void the_coupling_saturates(void **state) {
     FOR_EACH_METHOD(method) {
         mmk_haptic_options options = in_millimetres(method, 0.5);
@@ -193,6 +202,7 @@ int main(void) {
         task_test(free_space_has_no_force),
         task_test(two_millimetres_give_two_newtons),
         task_test(an_off_centre_contact_gives_the_torque_of_statics),
+        task_test(a_fast_slide_has_no_drag),
         task_test(the_coupling_saturates),
         task_test(nothing_oscillates_and_no_energy_is_made),
         task_test(nothing_passes_through_a_sheet),

@@ -92,6 +92,28 @@ static void coarsening_keeps_to_the_budget(void **state) {
     assert_int_equal(check.wrong, 1);
 }
 
+// Blades and rims, hit fast and aslant, on a budget that is far too small.
+static void coarsening_lets_nothing_through(void **state) {
+    mmk_mesh *scenes[] = {BLOCKS(*state, {BOX(-20, -20, 0, 20, 0, 1), .missing = 0x2f}),
+                          LATHED(*state, mmk_vec(0, -20, 0), mmk_vec(8, -20, 0), mmk_vec(0, 0, 0)),
+                          LATHED(*state, mmk_vec(0, -6, 0), mmk_vec(7, 2, 0))};
+    mmk_haptic_options options = in_millimetres(MMK_SDF, 0.25);
+    options.budget = 500;
+    for (uint64_t i = 0; i < 2 * MMK_COUNT(scenes); i++) {
+        mmk_mesh *tool = i % 2 ? cube_tool(*state) : ball_tool(*state);
+        mmk_path *path = wander(*state, i);
+        for (size_t k = 0; k < path->count; k++)
+            path->times[k] /= 4;
+        felt run = feel(*state, scenes[i / 2], tool, path, options);
+        assert_true(greatest_force(&run, 0, run.count) > 1);
+        mmk_path *taken = mmk_path_create(*state, run.count);
+        for (size_t k = 0; k < run.count; k++)
+            taken->poses[k] = run.frames[k].tool;
+        assert_false(
+            collide(*state, scenes[i / 2], tool, taken, &(mmk_collide_options){0})->collides);
+    }
+}
+
 static void a_replay_is_the_same_on_any_machine(void **state) {
     FOR_EACH_METHOD(method) {
         uint64_t digests[2];
@@ -199,6 +221,7 @@ int main(void) {
         task_test(coherence_finds_every_contact),
         task_test(every_level_of_vps06_finds_every_contact),
         task_test(coarsening_keeps_to_the_budget),
+        task_test(coarsening_lets_nothing_through),
         task_test(a_replay_is_the_same_on_any_machine),
         task_test(late_points_hold_the_pose),
         task_test(stepping_takes_no_memory_and_survives_a_bad_pose),
