@@ -5,10 +5,13 @@
 
 enum { FIXED_COLUMNS = 7, MOST_COUNTERS = 3 };
 
-// Work counters are the figures of a summary that are per something: nodes_per_ray, mean_lookups.
+// Work counters are known by their names: nodes_per_ray, mean_lookups, voxmap_bytes.
 static bool is_counter(const cJSON *figure) {
-    return cJSON_IsNumber(figure) &&
-           (strstr(figure->string, "_per_") || strncmp(figure->string, "mean_", 5) == 0);
+    for (const char *const *part = (const char *const[]){"_per_", "mean_", "_bytes", "_at_", NULL};
+         *part; part++)
+        if (cJSON_IsNumber(figure) && strstr(figure->string, *part))
+            return true;
+    return false;
 }
 
 static int list_counters(const cJSON *cases, const char *names[MOST_COUNTERS]) {
@@ -46,9 +49,10 @@ static void add_case(cJSON *table, const cJSON *one, const char *const *counters
         cells[4] = format_seconds(json_number(one, "build_s"));
         cells[5] = format_seconds(json_number(one, "run_s"));
         cells[6] = format_bytes(json_number(result, "peak_memory_bytes"));
-        for (int i = 0; i < counter_count; i++)
-            cells[FIXED_COLUMNS + i] =
-                phrase_of("%.1f", json_number(json_get(result, "summary"), counters[i]));
+        for (int i = 0; i < counter_count; i++) {
+            double value = json_number(json_get(result, "summary"), counters[i]);
+            cells[FIXED_COLUMNS + i] = phrase_of("%.*f", value < 1000, value);
+        }
     }
     cells[FIXED_COLUMNS + counter_count] = verdict_of(one);
     add_row(table, cells, FIXED_COLUMNS + counter_count + 1);

@@ -6,24 +6,8 @@
 extern const job_kind voxelize_kind, inspect_kind, render_kind, raycast_kind, collide_kind,
     haptic_kind, rigid2d_kind;
 
-static const job_kind *const kinds[] = {
-    &voxelize_kind, &inspect_kind,
-#if __has_include("kinds/render.c")
-    &render_kind,
-#endif
-#if __has_include("kinds/raycast.c")
-    &raycast_kind,
-#endif
-#if __has_include("kinds/collide.c")
-    &collide_kind,
-#endif
-#if __has_include("kinds/haptic.c")
-    &haptic_kind,
-#endif
-#if __has_include("kinds/rigid2d.c")
-    &rigid2d_kind,
-#endif
-};
+static const job_kind *const kinds[] = {&voxelize_kind, &inspect_kind, &render_kind, &raycast_kind,
+                                        &collide_kind,  &haptic_kind,  &rigid2d_kind};
 
 const param_spec common_params[] = {
     {"threads", PARAM_INTEGER, "How many threads to use; all cores unless given", .min = 1,

@@ -126,3 +126,19 @@ test(
     assert.equal(await page.locator("[data-per-second][transform='translate(0)']").count(), 4);
   }),
 );
+
+test(
+  "a 2D run plays back",
+  withPage(async (page) => {
+    await press(page, "Pile up polygons");
+    await readout(page).getByText("10.00 s").waitFor();
+    const piled = await drawn(page);
+    await field(page, "Time").fill("0");
+    await readout(page)
+      .getByText(/^0.00 s/)
+      .waitFor();
+    const scattered = await drawn(page);
+    assert.notEqual(scattered.checksum, piled.checksum);
+    assert.ok(Math.abs(scattered.covered / piled.covered - 1) < 0.1, "the same bodies show");
+  }),
+);
