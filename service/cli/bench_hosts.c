@@ -95,31 +95,39 @@ cJSON *sweep_here(const cJSON *request, const cJSON *settings, problem *trouble)
     return report;
 }
 
-// Replaces a path by the id that its file gets.
-static bool upload_input(client *link, cJSON *value, problem *trouble) {
-    if (!cJSON_IsString(value) || is_sample(value->valuestring))
-        return true;
-    cJSON *file = client_upload(link, value->valuestring, trouble);
-    bool done = json_text(file, "id") && cJSON_SetValuestring(value, json_text(file, "id"));
-    cJSON_Delete(file);
-    return done;
+static bool is_path(const cJSON *value) {
+    return cJSON_IsString(value) && !is_sample(value->valuestring);
+}
+
+// Replaces each path by the ids of its file and of those that it names.
+static bool upload_varied(client *link, const input_spec *input, cJSON *values, problem *trouble) {
+    for (cJSON *value = values ? values->child : NULL; value; value = value->next) {
+        if (!is_path(value))
+            continue;
+        cJSON *ids = cJSON_CreateObject();
+        bool done = upload_input(link, input, value->valuestring, ids, trouble);
+        cJSON_ReplaceItemViaPointer(values, value, ids);
+        if (!done)
+            return false;
+        value = ids;
+    }
+    return true;
 }
 
 static bool upload_inputs(client *link, cJSON *request, problem *trouble) {
-    for (const input_spec *input = kind_named(json_text(request, "kind"))->inputs; input->name;
-         input++) {
-        cJSON *value = json_get(json_get(request, "inputs"), input->name);
-        const char *text = cJSON_GetStringValue(value);
-        if (text && !is_sample(text) &&
-            !(upload_links(link, input, &(job_input){text, text}, json_get(request, "inputs"),
-                           trouble) &&
-              upload_input(link, value, trouble)))
-            return false;
-        cJSON_ArrayForEach (value, json_get(json_get(request, "vary"), input->name))
-            if (!upload_input(link, value, trouble))
-                return false;
+    cJSON *inputs = json_get(request, "inputs");
+    bool done = true;
+    for (const input_spec *input = kind_named(json_text(request, "kind"))->inputs;
+         done && input->name; input++) {
+        if (is_path(json_get(inputs, input->name))) {
+            cJSON *place = cJSON_DetachItemFromObjectCaseSensitive(inputs, input->name);
+            done = upload_input(link, input, place->valuestring, inputs, trouble);
+            cJSON_Delete(place);
+        }
+        done = done && upload_varied(link, input, json_get(json_get(request, "vary"), input->name),
+                                     trouble);
     }
-    return true;
+    return done;
 }
 
 cJSON *sweep_on_server(const cJSON *request, const cJSON *settings, problem *trouble) {

@@ -80,7 +80,8 @@ void print_report(const cJSON *report, bool as_markdown) {
         printf("- %s%stime grows as %s^%.2f\n", json_text(item, "name"),
                *json_text(item, "name") ? ": " : "", json_text(item, "along"),
                json_number(item, "exponent"));
-    puts(json_flag(report, "agreed") ? "- Every case that was timed agrees with the reference.\n"
-                                     : "- Not every case agrees with the reference.\n");
+    puts(!json_get(report, "agreed")   ? "- No case was timed: give a larger --budget.\n"
+         : json_flag(report, "agreed") ? "- Every case that was timed agrees with the reference.\n"
+                                       : "- Not every case agrees with the reference.\n");
     fflush(stdout);
 }

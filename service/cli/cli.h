@@ -84,8 +84,8 @@ void print_result(const cJSON *result, const job_order *order);
 
 // Takes over `row`, which was just posted to `list`, and returns it as it ended. Ctrl-C cancels it.
 cJSON *follow_to_end(client *link, const char *list, cJSON *row, problem *trouble);
-// Uploads the files that an input names, and adds their ids to a request's inputs.
-bool upload_links(client *link, const input_spec *spec, const job_input *input, cJSON *inputs,
+// Uploads an input and the files that it names, and adds their ids to a request's inputs.
+bool upload_input(client *link, const input_spec *spec, const char *file, cJSON *inputs,
                   problem *trouble);
 cJSON *run_on_server(const job_order *order, const cJSON *given, const cJSON *options,
                      problem *trouble);

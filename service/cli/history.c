@@ -72,6 +72,9 @@ static void print_comparison(const cJSON *report, bool as_markdown) {
 static int compare(const cJSON *labels, const cJSON *options) {
     const char *base = labels->child->valuestring, *fresh = labels->child->next->valuestring;
     problem trouble;
+    if (!json_get(options, "server") &&
+        !data_has_store(data_root(json_text(options, "data")).text, &trouble))
+        return complain(&trouble);
     path route = {"/compare"};
     add_query(&route, "base", base);
     add_query(&route, "new", fresh);

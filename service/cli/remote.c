@@ -16,12 +16,14 @@ static bool add_file(client *link, const char *key, const char *place, cJSON *in
     return json_get(inputs, key);
 }
 
-bool upload_links(client *link, const input_spec *spec, const job_input *input, cJSON *inputs,
+bool upload_input(client *link, const input_spec *spec, const char *file, cJSON *inputs,
                   problem *trouble) {
-    cJSON *names = list_links(spec, input);
+    if (!add_file(link, spec->name, file, inputs, trouble))
+        return false;
+    cJSON *names = list_links(spec, &(job_input){file, file});
     const cJSON *name = names->child;
     while (name && add_file(link, link_key(spec, name->string).text,
-                            path_beside(input->path, name->string).text, inputs, trouble))
+                            path_beside(file, name->string).text, inputs, trouble))
         name = name->next;
     cJSON_Delete(names);
     return !name;
@@ -33,8 +35,7 @@ static bool add_inputs(client *link, const job_order *order, cJSON *inputs, prob
         const job_input *input = &order->inputs[i];
         if (!input->path && input->name)
             cJSON_AddStringToObject(inputs, spec->name, input->name);
-        if (input->path && !(add_file(link, spec->name, input->path, inputs, trouble) &&
-                             upload_links(link, spec, input, inputs, trouble)))
+        if (input->path && !upload_input(link, spec, input->path, inputs, trouble))
             return false;
     }
     return true;

@@ -54,8 +54,8 @@ static bool copy_new_files(const char *root, const char *target, problem *troubl
 bool data_back_up(const char *root, const char *target, problem *trouble) {
     path snapshot = path_of("%s/meshmark.db.part", target),
          name = path_of("%s/meshmark.db", target);
-    if (access(path_of("%s/meshmark.db", root).text, F_OK) != 0)
-        return refuse(trouble, PROBLEM_BAD_INPUT, "%s is not a data folder", root);
+    if (!data_has_store(root, trouble))
+        return false;
     if (rmdir(target) != 0 && errno != ENOENT && errno != EBUSY)
         return refuse(trouble, PROBLEM_BAD_INPUT, "%s must be a new or empty folder", target);
     if (access(name.text, F_OK) == 0)

@@ -21,6 +21,11 @@ path data_root(const char *given) {
     return given ? path_of("%s", given) : user_folder("XDG_DATA_HOME", ".local/share");
 }
 
+bool data_has_store(const char *root, problem *trouble) {
+    return access(path_of("%s/meshmark.db", root).text, F_OK) == 0 ||
+           refuse(trouble, PROBLEM_BAD_INPUT, "%s is not a data folder", root);
+}
+
 store *data_open_store(const char *root, problem *trouble) {
     if (!make_private_folder(root, trouble))
         return NULL;

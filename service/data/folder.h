@@ -25,6 +25,8 @@ typedef struct data_folder {
 path data_root(const char *given);
 // Only the store, which a service may have open too.
 store *data_open_store(const char *root, problem *trouble);
+// For commands that only read, and so should not make a store where there is none.
+bool data_has_store(const char *root, problem *trouble);
 // Refuses a folder that another service has open.
 bool data_open(data_folder *data, const char *root, problem *trouble);
 void data_close(data_folder *data);

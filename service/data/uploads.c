@@ -44,9 +44,13 @@ bool hash_file(const char *file, phrase *hex, problem *trouble) {
 cJSON *upload_finish(upload *incoming, data_folder *data, const char *name, problem *trouble) {
     phrase hex = hex_digest(&incoming->hash);
     cJSON *row = NULL;
+    path content = data_content_path(data, hex.text);
     pthread_mutex_lock(&data->content_lock);
-    if (draft_commit(&incoming->content, data_content_path(data, hex.text).text, true, trouble))
+    bool is_new = access(content.text, F_OK) != 0;
+    if (draft_commit(&incoming->content, content.text, true, trouble))
         row = stored(store_add_file(data->db, name, hex.text, incoming->bytes), trouble);
+    if (!row && is_new) // with no row, nobody could delete it
+        unlink(content.text);
     pthread_mutex_unlock(&data->content_lock);
     return row;
 }

@@ -110,8 +110,11 @@ static bool save(const sweeper *runs, const char *state, const cJSON *report, co
     char *text = report ? json_print(report) : NULL;
     bool done = store_update_sweep(runs->options.data->db, runs->current, state, text, error);
     free(text);
-    announce(runs, runs->current, state, same_text(state, "done") ? 1 : runs->progress);
     return done;
+}
+
+static bool finish(void *user, const cJSON *report) {
+    return save(user, "done", report, NULL);
 }
 
 static void publish(void *user, const cJSON *report) {
@@ -119,6 +122,7 @@ static void publish(void *user, const cJSON *report) {
     if (mmk_seconds() - runs->last_event < 0.5)
         return;
     save(runs, "running", report, NULL);
+    announce(runs, runs->current, "running", runs->progress);
     runs->last_event = mmk_seconds();
 }
 
@@ -139,7 +143,9 @@ static void *serve_sweeps(void *argument) {
                                 : runs->stopping  ? "queued"
                                 : runs->cancelled ? "cancelled"
                                                   : "failed";
-            save(runs, state, report, same_text(state, "failed") ? trouble.detail : NULL);
+            if (!report)
+                save(runs, state, NULL, same_text(state, "failed") ? trouble.detail : NULL);
+            announce(runs, runs->current, state, report ? 1 : runs->progress);
             cJSON_Delete(report);
         } else {
             wait_until(&runs->changed, &runs->lock, mmk_seconds() + 5);
@@ -158,7 +164,7 @@ sweeper *sweeper_start(queue *jobs, fleet *workers, const queue_options *options
                           .workers = workers,
                           .options = *options,
                           .host = {runs, check_case, order_case, take_machine, release_machine,
-                                   on_progress, publish, run_remotely, options->max_cases,
+                                   on_progress, publish, finish, run_remotely, options->max_cases,
                                    options->data->db},
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .changed = PTHREAD_COND_INITIALIZER};

@@ -40,6 +40,11 @@ static int count_cases(const cJSON *request, int most, problem *trouble) {
         if (!cJSON_IsArray(values) || !values->child)
             return refuse(trouble, PROBLEM_BAD_INPUT, "vary.%.100s must be a list of values",
                           values->string);
+        const param_spec *common =
+            param_find((const param_spec *const[]){common_params, NULL}, values->string);
+        if (common && common->untimed)
+            return refuse(trouble, PROBLEM_BAD_INPUT, "%s cannot vary: a sweep sets it itself",
+                          common->name);
         if ((double)count * cJSON_GetArraySize(values) > most)
             return refuse(trouble, PROBLEM_BAD_INPUT, "a sweep may have at most %d cases", most);
         count *= cJSON_GetArraySize(values);
@@ -52,7 +57,13 @@ static void set_value(cJSON *request, const job_kind *kind, const char *name, co
     if (!json_get(request, section))
         json_set(request, section, cJSON_CreateObject());
     cJSON *place = same_text(name, "on") ? request : json_get(request, section);
-    if (cJSON_IsObject(place))
+    if (!cJSON_IsObject(place))
+        return;
+    // An input may come with the files that it names.
+    if (same_text(section, "inputs") && cJSON_IsObject(value) && json_get(value, name))
+        for (const cJSON *part = value->child; part; part = part->next)
+            json_set(place, part->string, cJSON_Duplicate(part, true));
+    else
         json_set(place, name, cJSON_Duplicate(value, true));
 }
 

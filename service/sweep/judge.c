@@ -125,8 +125,10 @@ void sweep_judge(cJSON *report) {
     cJSON *cases = json_get(report, "cases");
     add_ratios(kind_named(json_text(report, "kind")), cases);
     json_set(report, "growth", fit_growth(cases, sweep_size_axis(report)));
-    bool agreed = true;
-    for (const cJSON *one = cases->child; one; one = one->next)
+    bool agreed = true, has_timing = false;
+    for (const cJSON *one = cases->child; one; one = one->next) {
         agreed &= !is_timed(one) || json_flag(one, "correct");
-    json_set(report, "agreed", cJSON_CreateBool(agreed));
+        has_timing |= is_timed(one);
+    }
+    json_set(report, "agreed", has_timing ? cJSON_CreateBool(agreed) : cJSON_CreateNull());
 }

@@ -38,6 +38,8 @@ static bool watch(void *user, const char *phase, double fraction) {
     (void)fraction;
     sweep *state = user;
     double now = mmk_seconds();
+    if (!phase) // it waits for its worker
+        state->visit_started = now;
     if (!same_text(phase, "build") && !same_text(phase, "run"))
         state->work_started = 0;
     else if (state->work_started == 0)
@@ -152,6 +154,10 @@ static void describe(const sweep *state, trial *one) {
     one->is_over = is_settled || count == MOST_SAMPLES;
 
     cJSON *entry = one->entry;
+    // A service or a worker gives no more threads than it has cores.
+    if (json_get(json_get(entry, "values"), "threads"))
+        json_set(json_get(entry, "values"), "threads",
+                 cJSON_Duplicate(json_get(json_get(one->fastest, "params"), "threads"), true));
     json_set(entry, "status", cJSON_CreateString("done"));
     json_set(entry, "median_s", cJSON_CreateNumber(median));
     json_set(entry, "interval_s", cJSON_CreateDoubleArray(interval, 2));
@@ -203,6 +209,7 @@ static bool record_points(sweep *state) {
         cJSON_AddStringToObject(one->entry, "series", phrase_of("%lld", (long long)series).text);
         done = series;
     }
+    done = done && (!state->host->finish || state->host->finish(state->host->user, state->report));
     return transaction_end(db, done);
 }
 
@@ -210,7 +217,7 @@ static cJSON *start_report(const cJSON *request, const cJSON *settings, cJSON *c
     const cJSON *first = json_get(cases->child, "row"), *source;
     phrase title = phrase_of("%s", json_text(request, "kind"));
     cJSON_ArrayForEach (source, json_get(first, "sources"))
-        if (!json_get(json_get(request, "vary"), source->string))
+        if (!json_get(json_get(request, "vary"), source->string) && !strchr(source->string, ':'))
             phrase_add(&title, " %s", basename(json_text(source, "name")));
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(

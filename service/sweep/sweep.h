@@ -23,6 +23,8 @@ typedef struct sweep_host {
     void (*release_machine)(void *user);
     job_progress_fn *progress;                        // of the whole sweep
     void (*publish)(void *user, const cJSON *report); // optional; after each round
+    // Optional. Stores the last report, in the points' transaction so that no crash doubles them.
+    bool (*finish)(void *user, const cJSON *report);
     // Runs a case that is `on` a worker, tells `watch` of its phases, and sets the
     // row's machine.
     cJSON *(*run_remotely)(void *user, cJSON *row, job_progress_fn *watch, void *watcher,

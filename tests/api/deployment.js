@@ -11,6 +11,7 @@ import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertRefused, meshmark, scratchFile, scratchFolder } from "../support/program.js";
 import {
+  failInStore,
   longJob,
   smallJob,
   startService,
@@ -222,3 +223,14 @@ test("on a shared address a token is made, printed once and kept", async () => {
     await service.json("/jobs", { headers: { authorization: `Bearer ${token}` } });
   }, options)();
 });
+
+test(
+  "an upload that the store refuses takes no room, and harms no other",
+  withService(async (service) => {
+    const { sha256 } = await service.upload("kept.obj", triangle);
+    failInStore(service, "INSERT ON files");
+    for (const body of [triangle, "other"])
+      await service.json("/files?name=b.obj", { method: "POST", body }, 507);
+    assert.deepEqual(readdirSync(`${service.data}/files`), [sha256]);
+  }),
+);

@@ -1,7 +1,7 @@
 // Posted results, changes, exclusions, export and `compare`.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import {
@@ -148,6 +148,12 @@ test(
     );
   }),
 );
+
+test("compare names a folder that has no store, and makes none", () => {
+  const typo = scratchFile("typo");
+  assertRefused(["compare", "a", "b", "--data", typo], /typo is not a data folder/);
+  assert.ok(!existsSync(typo));
+});
 
 test("compare passes, fails and refuses, on a folder and on a service", async () => {
   const data = scratchFolder();

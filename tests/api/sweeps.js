@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import test from "node:test";
 import {
   assertRefused,
@@ -10,6 +11,7 @@ import {
   scratchFolder,
 } from "../support/program.js";
 import {
+  failInStore,
   longJob,
   smallJob,
   startService,
@@ -92,6 +94,15 @@ test("a hopeless case is cut off, and growth is fitted", () => {
   );
 });
 
+test("a sweep that timed nothing claims no agreement", () => {
+  const hopeless = [...knot, "--method", "overlap", "--resolution", 8192, "--budget", 0.01];
+  assert.equal(bench(...hopeless).agreed, null);
+  assert.match(
+    meshmark("bench", ...hopeless, "--data", scratchFolder()).stdout,
+    /No case was timed/,
+  );
+});
+
 test("bench MESH needs no other argument, and writes charts", () => {
   const [charts, data] = [scratchFolder(), scratchFolder()];
   const { status, stdout, stderr } = meshmark(
@@ -118,6 +129,7 @@ test("bad sweeps are refused", () => {
   refused([], /takes a mesh, a suite/);
   refused(["no-such-suite"], /not a file, a suite/);
   refused([...knot, "--vary", "colour=red"], /parameter or input of voxelize/);
+  refused([...knot, "--vary", "repeat=1,8"], /repeat cannot vary/);
   refused([...knot, "--vary", "resolution=8,big"], /--resolution must be/);
   refused(
     [...knot, "--vary", `resolution=${Array.from({ length: 257 }, (_, i) => i + 1)}`],
@@ -201,3 +213,61 @@ test("a sweep goes on after a crash", async () => {
     { data: before.data },
   )();
 });
+
+test(
+  "scenes that vary each keep their own meshes, on a service too",
+  withService(async (service) => {
+    const scenes = [triangle, `${triangle}v 1 1 0\nf 1 2 4\n`].map((mesh) => {
+      const scene = join(dirname(scratchFile("part.obj", mesh)), "scene.json");
+      writeFileSync(scene, JSON.stringify({ objects: [{ type: "mesh", file: "part.obj" }] }));
+      return scene;
+    });
+    const words = [
+      "render",
+      "--vary",
+      `scene=${scenes}`,
+      "--width",
+      8,
+      "--height",
+      8,
+      "--precision",
+      100,
+    ];
+    for (const { title, cases } of [
+      bench(...words),
+      result("bench", ...words, "--server", service.url),
+    ])
+      assert.deepEqual(
+        [title, ...cases.map(({ values, result }) => [values.scene, result.summary.primitives])],
+        ["render", ["scene.json", 1], ["scene.json", 2]],
+      );
+  }),
+);
+
+test(
+  "a case is named by the threads that it was given",
+  withService(async (service) => {
+    const id = await submit(service, {
+      ...smallJob(),
+      vary: { threads: [1, 256] },
+      precision: 100,
+    });
+    const { cases } = await service.json(`/sweeps/${id}?wait=60`);
+    const { result } = await service.run(smallJob({ threads: 256 }));
+    assert.deepEqual(
+      cases.map(({ values }) => values.threads),
+      [1, result.params.threads],
+    );
+  }),
+);
+
+test(
+  "a sweep whose end cannot be stored leaves no points to be doubled",
+  withService(async (service) => {
+    failInStore(service, "UPDATE ON sweeps WHEN NEW.state = 'done'");
+    const id = await submit(service, { ...smallJob(), precision: 100 });
+    const { state, error } = await service.json(`/sweeps/${id}?wait=60`);
+    assert.deepEqual([state, (await service.json("/series")).items], ["failed", []]);
+    assert.match(error, /the store failed/);
+  }),
+);

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import test from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startNats, startWorker } from "../support/fleet.js";
 import { assertRefused, result, scratchFile, scratchFolder } from "../support/program.js";
 import {
@@ -97,6 +100,52 @@ test(
     },
     { token: "sesame" },
   ),
+);
+
+test(
+  "a worker gives every kind's answer, with a scene's meshes too",
+  withFleet(async (service, nats) => {
+    const worker = await startWorker(nats, service, "any");
+    const mesh = scratchFile("a b.obj", triangle);
+    const scene = join(dirname(mesh), "scene.json");
+    writeFileSync(scene, JSON.stringify({ objects: [{ type: "mesh", file: "a b.obj" }] }));
+    const motion = [
+      mesh,
+      "sample:cube",
+      "--path",
+      scratchFile("path.txt", "0 3 0 0 0 0 0 1\n0.02 0 0 0 0 0 0 1\n"),
+    ];
+    const words = {
+      inspect: [mesh],
+      voxelize: [mesh, "--resolution", 8],
+      render: [scene, "--width", 16, "--height", 16],
+      raycast: [scene, "--rays", scratchFile("rays.txt", "0.2 0.2 5 0 0 -1\n")],
+      collide: motion,
+      haptic: [...motion, "--units", "cm", "--voxel-size", 0.25],
+      rigid2d: ["--steps", 10],
+    };
+    for (const { name } of (await service.json("/kinds")).items)
+      assert.equal(
+        result(name, ...words[name], "--server", service.url, "--on", "any").digest,
+        result(name, ...words[name]).digest,
+        name,
+      );
+    await stop(worker);
+  }),
+);
+
+test(
+  "a sweep does not spend its budget on waiting for a busy worker",
+  withFleet(async (service, nats) => {
+    const worker = await startWorker(nats, service, "busy");
+    const earlier = await service.started(longJob());
+    const body = JSON.stringify(smallJob({}, { on: "busy", budget: 3, precision: 100 }));
+    const { id } = await service.json("/sweeps", { method: "POST", body }, 202);
+    await sleep(3000);
+    await service.cancel(earlier);
+    assert.ok((await service.json(`/sweeps/${id}?wait=60`)).cases[0].samples_s.length > 1);
+    await stop(worker);
+  }),
 );
 
 test(

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { program, scratchFolder } from "./program.js";
+import { program, python, scratchFolder } from "./program.js";
 
 export const triangle = "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n";
 
@@ -143,3 +143,12 @@ export const withService = (body, options) => async () => {
     await service.stop();
   }
 };
+
+// Makes the service's store refuse one kind of write, such as "INSERT ON files".
+export function failInStore(service, event) {
+  python(
+    "import sqlite3\nanswer = sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()",
+    `${service.data}/meshmark.db`,
+    `CREATE TRIGGER refuse BEFORE ${event} BEGIN SELECT RAISE(ABORT, 'disk is full'); END`,
+  );
+}
