@@ -3,19 +3,59 @@
 
 #include "data/uploads.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-static bool fetch(client *link, const cJSON *source, const char *file, problem *trouble) {
+// Returns the descriptor that holds the lock, or -1.
+static int lock_folder(const char *folder, int how) {
+    int held = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (held < 0 || flock(held, how) == 0)
+        return held;
+    close(held);
+    return -1;
+}
+
+static void remove_abandoned(const char *folder) {
+    DIR *list = opendir(folder);
+    for (const struct dirent *entry; list && (entry = readdir(list));) {
+        path other = path_of("%s/%s", folder, entry->d_name);
+        int held = *entry->d_name == '.' ? -1 : lock_folder(other.text, LOCK_EX | LOCK_NB);
+        if (held >= 0) {
+            remove_tree(other.text);
+            close(held);
+        }
+    }
+    if (list)
+        closedir(list);
+}
+
+int cache_claim_desk(const char *desk, problem *trouble) {
+    path desks = folder_of(desk);
+    if (!make_folders(desks.text, trouble))
+        return -1;
+    // One worker at a time, so that none sees another's desk before it is locked.
+    int turn = lock_folder(desks.text, LOCK_EX), held = -1;
+    remove_abandoned(desks.text);
+    if (make_folders(desk, trouble) && (held = lock_folder(desk, LOCK_EX)) < 0)
+        set_system_problem(trouble, "lock", desk);
+    if (turn >= 0)
+        close(turn);
+    return held;
+}
+
+static bool fetch(client *link, const cJSON *source, const char *desk, const char *file,
+                  problem *trouble) {
     draft copy;
     phrase hash,
         route = phrase_of("/files/%lld/content", (long long)parse_id(json_text(source, "id")));
-    if (!draft_open(&copy, folder_of(file).text, "the cache", trouble))
+    if (!draft_open(&copy, desk, "the cache", trouble))
         return false;
     bool done = client_download(link, route.text, copy.file, trouble) &&
                 (fflush(copy.file) == 0 || refuse_errno(trouble, "write", "the cache")) &&
@@ -28,7 +68,8 @@ static bool fetch(client *link, const cJSON *source, const char *file, problem *
     return done;
 }
 
-bool cache_fetch(client *link, const data_folder *cache, const cJSON *row, problem *trouble) {
+bool cache_fetch(client *link, const data_folder *cache, const char *desk, const cJSON *row,
+                 problem *trouble) {
     const cJSON *source;
     cJSON_ArrayForEach (source, json_get(row, "sources")) {
         const char *hash = json_text(source, "sha256");
@@ -39,7 +80,7 @@ bool cache_fetch(client *link, const data_folder *cache, const cJSON *row, probl
         // A file's date is that of its last use.
         path file = data_content_path(cache, hash);
         if (utimensat(AT_FDCWD, file.text, NULL, 0) != 0 &&
-            !fetch(link, source, file.text, trouble))
+            !fetch(link, source, desk, file.text, trouble))
             return false;
     }
     return true;

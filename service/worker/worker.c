@@ -14,7 +14,8 @@ typedef struct worker {
     phrase instance;
     client *link;
     data_folder cache;
-    path scratch; // for the outputs of the job in hand
+    path desk;    // for this worker's unfinished files
+    path scratch; // in it, for the outputs of the job in hand
     cJSON *row;   // the job in hand
 
     pthread_mutex_t lock; // guards all below, which the heartbeat's thread reads
@@ -108,7 +109,7 @@ static bool deliver_outputs(worker *self, const job_order *order, problem *troub
 }
 
 static cJSON *run_job(worker *self, problem *trouble) {
-    while (!cache_fetch(self->link, &self->cache, self->row, trouble))
+    while (!cache_fetch(self->link, &self->cache, self->desk.text, self->row, trouble))
         if (!should_retry(self, trouble))
             return NULL;
     queue_options here = {
@@ -192,13 +193,20 @@ bool worker_run(const worker_options *options, problem *trouble) {
                    .cache.root = path_of("%s", options->cache),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .changed = PTHREAD_COND_INITIALIZER};
-    self.scratch = path_of("%s/outputs/%s", options->cache, self.instance.text);
+    self.desk = path_of("%s/desks/%s", options->cache, self.instance.text);
+    self.scratch = path_of("%s/outputs", self.desk.text);
+    int desk_lock = -1;
     self.link = client_open(options->server_url, options->token, trouble);
     // A wrong token or URL is told at once, but a service that is not up yet is waited for.
     bool done = self.link && make_private_folder(options->cache, trouble) &&
                 make_folders(data_content_path(&self.cache, "").text, trouble) &&
+                (desk_lock = cache_claim_desk(self.desk.text, trouble)) >= 0 &&
                 (beat(&self, self.link, trouble) || trouble->kind == PROBLEM_UNAVAILABLE) &&
                 take_jobs(&self, trouble);
     client_close(self.link);
+    if (desk_lock >= 0) {
+        remove_tree(self.desk.text);
+        close(desk_lock);
+    }
     return done;
 }

@@ -149,6 +149,18 @@ test(
   }),
 );
 
+test(
+  "a series' name has its vectors in brief",
+  withService(async (service) => {
+    const params = { width: 8, height: 8, eye: [1 / 3, 2, -5] };
+    const job = await service.run({ kind: "render", inputs: { scene: "sample:cube" }, params });
+    assert.match(
+      (await service.json(`/series/${job.series}`)).name,
+      / eye=0.333333,2,-5 .*method=/,
+    );
+  }),
+);
+
 test("compare names a folder that has no store, and makes none", () => {
   const typo = scratchFile("typo");
   assertRefused(["compare", "a", "b", "--data", typo], /typo is not a data folder/);

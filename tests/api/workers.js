@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import test from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -182,6 +182,26 @@ test(
     await stop(worker);
     const { state, host } = await service.job(id);
     assert.deepEqual([state, host], ["queued", null]);
+  }),
+);
+
+test(
+  "a worker clears away what dead ones left in their cache, and no more",
+  withFleet(async (service, nats) => {
+    const cache = scratchFolder();
+    const start = (name) => startWorker(nats, service, name, "--cache", cache);
+    const desks = () => readdirSync(join(cache, "desks"));
+    const alive = await start("alive");
+    const [kept] = desks();
+    const dead = await start("dead");
+    const left = desks().find((name) => name !== kept);
+    await service.started({ ...longJob(), on: "dead" });
+    await until(() => readdirSync(join(cache, "desks", left)).length);
+    await stop(dead, "SIGKILL");
+    const next = await start("next");
+    assert.deepEqual([desks().includes(kept), desks().includes(left)], [true, false]);
+    await Promise.all([stop(alive), stop(next)]);
+    assert.deepEqual(desks(), []);
   }),
 );
 
