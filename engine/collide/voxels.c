@@ -48,16 +48,18 @@ static bool find_closed_shells(mmk_task *task, const mmk_mesh *mesh, mmk_mesh *c
 // The whole surface, and the inside of the closed shells.
 static mmk_grid *occupy(const voxel_run *job, const mmk_mesh *mesh, mmk_mesh closed, bool raster) {
     mmk_task *task = job->task;
+    mmk_device *device = job->options->device;
     mmk_bins *bins = mmk_bin_triangles(task, mesh, &job->lattice);
     mmk_grid *surface =
-        bins ? mmk_voxelize_surface(task, bins, raster ? "raster" : "columns") : NULL;
+        bins ? mmk_voxelize_surface_on(task, device, bins, raster ? "raster" : "columns") : NULL;
     mmk_bins_free(bins);
     if (!surface || closed.triangle_count == 0)
         return surface;
     closed.vertices = mesh->vertices;
     closed.bounds = mesh->bounds;
     mmk_solid *solid = mmk_solid_create(task, &closed);
-    mmk_grid *filled = solid ? mmk_voxelize_interior(task, solid, &job->lattice, surface) : NULL;
+    mmk_grid *filled =
+        solid ? mmk_voxelize_interior_on(task, device, solid, &job->lattice, surface) : NULL;
     mmk_solid_free(solid);
     mmk_grid_free(surface);
     return filled;

@@ -1,34 +1,26 @@
 // The textbook bounding volume hierarchy: two children a node, split by the surface area heuristic,
 // and walked one ray at a time, the nearer child first.
+#include "ray/binary_bvh.h"
+
 #include "ray/scene_tree.h"
-
-typedef struct branch {
-    float bounds[2][3]; // the minimum, then the maximum
-    uint32_t first;     // a pair of branches; or a leaf's place in `order`
-    uint32_t count;     // 0 unless it is a leaf
-} branch;
-
-typedef struct binary_tree {
-    uint32_t *order;
-    branch pairs[][2];
-} binary_tree;
 
 static bool build(mmk_tracer *tracer, const mmk_tracer_options *wanted) {
     int leaf_size = tracer->settings.leaf_size = wanted->leaf_size ? wanted->leaf_size : 3;
     mmk_bvh *wide = mmk_scene_tree(tracer, &(mmk_bvh_options){leaf_size, .binary = true});
-    size_t bytes = wide ? sizeof(binary_tree) + wide->node_count * 2 * sizeof(branch) : 0;
-    binary_tree *tree = wide ? mmk_alloc(tracer->task, 1, bytes) : NULL;
+    size_t bytes = wide ? sizeof(mmk_binary_tree) + wide->node_count * 2 * sizeof(mmk_branch) : 0;
+    mmk_binary_tree *tree = wide ? mmk_alloc(tracer->task, 1, bytes) : NULL;
     if (!tree)
         return false;
     for (size_t i = 0; i < wide->node_count; i++)
         for (int side = 0; side < 2; side++) {
             const mmk_bvh_node *node = &wide->nodes[i];
             tree->pairs[i][side] =
-                (branch){{{node->min[0][side], node->min[1][side], node->min[2][side]},
-                          {node->max[0][side], node->max[1][side], node->max[2][side]}},
-                         node->child[side],
-                         node->leaf_size[side]};
+                (mmk_branch){{{node->min[0][side], node->min[1][side], node->min[2][side]},
+                              {node->max[0][side], node->max[1][side], node->max[2][side]}},
+                             node->child[side],
+                             node->leaf_size[side]};
         }
+    tree->pair_count = wide->node_count;
     tree->order = wide->order;
     wide->order = NULL;
     tracer->structure = tree;
@@ -38,41 +30,29 @@ static bool build(mmk_tracer *tracer, const mmk_tracer_options *wanted) {
 }
 
 static void release(void *structure) {
-    mmk_free(((binary_tree *)structure)->order);
+    mmk_free(((mmk_binary_tree *)structure)->order);
     mmk_free(structure);
 }
 
-// The slab test of Williams and others, 2005. Returns where the ray enters, or infinity.
-static inline double enter_box(const branch *box, const mmk_course *course, double limit) {
-    double enter = 0, leave = limit;
-    for (int axis = 0; axis < 3; axis++) {
-        double inverse = course->inverse[axis], slack = course->thickness * fabs(inverse);
-        int back = inverse < 0;
-        enter = mmk_max(enter, (box->bounds[back][axis] - course->origin[axis]) * inverse - slack);
-        leave = mmk_min(leave, (box->bounds[!back][axis] - course->origin[axis]) * inverse + slack);
-    }
-    return enter <= leave ? enter : INFINITY;
-}
-
 static void trace(const mmk_tracer *tracer, const mmk_batch *batch, mmk_search *search) {
-    const binary_tree *tree = tracer->structure;
+    const mmk_binary_tree *tree = tracer->structure;
     mmk_course course = mmk_course_of(&tracer->extent, search);
     struct {
-        const branch *at;
+        const mmk_branch *at;
         double enter;
     } stack[MMK_BVH_MAX_BINARY_DEPTH + 2];
-    const branch root = {0};
+    const mmk_branch root = {0};
     stack[0].at = &root;
     stack[0].enter = course.enter;
     for (int top = course.enter <= course.leave; top > 0;) {
-        const branch *at = stack[--top].at;
+        const mmk_branch *at = stack[--top].at;
         if (stack[top].enter > search->t)
             continue;
         while (at && !at->count) {
             search->nodes++;
-            const branch *pair = tree->pairs[at->first];
-            const double enter[2] = {enter_box(&pair[0], &course, search->t),
-                                     enter_box(&pair[1], &course, search->t)};
+            const mmk_branch *pair = tree->pairs[at->first];
+            const double enter[2] = {mmk_enter_branch(&pair[0], &course, search->t),
+                                     mmk_enter_branch(&pair[1], &course, search->t)};
             int near = enter[1] < enter[0];
             stack[top].at = &pair[!near];
             stack[top].enter = enter[!near];
@@ -85,9 +65,9 @@ static void trace(const mmk_tracer *tracer, const mmk_batch *batch, mmk_search *
 }
 
 static void write_pair(const mmk_tracer *tracer, FILE *file, uint32_t pair, int depth) {
-    const binary_tree *tree = tracer->structure;
+    const mmk_binary_tree *tree = tracer->structure;
     fputc('\n', file);
-    for (const branch *at = tree->pairs[pair]; at < tree->pairs[pair] + 2; at++) {
+    for (const mmk_branch *at = tree->pairs[pair]; at < tree->pairs[pair] + 2; at++) {
         const float *min = at->bounds[0], *max = at->bounds[1];
         if (min[0] > max[0])
             continue;

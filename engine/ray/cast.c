@@ -1,4 +1,5 @@
 // Casts a list of rays, and checks the answer.
+#include "opencl/rays.h"
 #include "ray/tracer.h"
 
 #include <stdlib.h>
@@ -97,8 +98,24 @@ static mmk_hits *join_lists(mmk_task *task, const mmk_array *lists, size_t count
     return hits;
 }
 
+static mmk_hits *cast_on_device(const mmk_tracer *tracer, const mmk_ray *rays, size_t count,
+                                mmk_query query) {
+    mmk_array list = {0};
+    mmk_ray_work work = {0};
+    if (!mmk_cast_on_device(tracer, rays, count, query, &list, &work))
+        return NULL;
+    if (query == MMK_QUERY_ALL)
+        merge_hits(&list, 0);
+    mmk_hits *hits = join_lists(tracer->task, &list, 1);
+    if (hits)
+        *hits = (mmk_hits){query, work, list.count};
+    return hits;
+}
+
 mmk_hits *mmk_cast_rays(mmk_task *task, const mmk_tracer *tracer, const mmk_ray *rays, size_t count,
                         mmk_query query) {
+    if (tracer->on_device)
+        return cast_on_device(tracer, rays, count, query);
     size_t grain = tracer->method == &mmk_naive_method ? 32 : RAYS_AT_ONCE;
     size_t ranges = mmk_ceil_div(count, grain);
     mmk_hits *hits = query == MMK_QUERY_ALL ? NULL : new_hits(task, query, count);

@@ -1,4 +1,5 @@
-// Where a ray meets one primitive, in double precision and plain C. These tests define the answer:
+// Where a ray meets one primitive, in double precision and plain C that OpenCL shares.
+// These tests define the answer:
 // a structure only decides which of them can be skipped.
 //
 // Each returns t, or infinity. Nothing here depends on scale: every tolerance is a share of the
@@ -64,8 +65,8 @@ static inline double mmk_meet_sphere(const mmk_ray *ray, mmk_vec3 centre, double
     double inside = radius * radius - mmk_dot(nearest, nearest);
     if (inside < 0)
         return INFINITY;
-    double half = sqrt(inside / speed2);
-    return mmk_min(mmk_root_after(middle, -half, after), mmk_root_after(middle, half, after));
+    double reach = sqrt(inside / speed2);
+    return mmk_min(mmk_root_after(middle, -reach, after), mmk_root_after(middle, reach, after));
 }
 
 static inline double mmk_meet_plane(const mmk_ray *ray, mmk_vec3 point, mmk_vec3 normal,
@@ -100,4 +101,29 @@ static inline double mmk_meet_cone(const mmk_ray *ray, mmk_vec3 base, mmk_vec3 a
         if (fabs(height + roots[i] * climb - 0.5) <= 0.5)
             t = mmk_min(t, mmk_root_after(middle, roots[i], after));
     return t;
+}
+
+// Every primitive is an mmk_triangle. One whose first corner is this stands for the shape that its
+// second corner numbers.
+#define MMK_NOT_A_TRIANGLE UINT32_MAX
+
+typedef struct mmk_shape {
+    enum { MMK_SPHERE, MMK_PLANE, MMK_CONE } kind;
+    mmk_vec3 point, axis; // a centre; a point and the normal; or the base and the way to the top
+    double radii[2];
+} mmk_shape;
+
+static inline double mmk_meet_shape(const mmk_ray *ray, const mmk_shape *shape, double after) {
+    if (shape->kind == MMK_SPHERE)
+        return mmk_meet_sphere(ray, shape->point, shape->radii[0], after);
+    if (shape->kind == MMK_PLANE)
+        return mmk_meet_plane(ray, shape->point, shape->axis, after);
+    return mmk_meet_cone(ray, shape->point, shape->axis, shape->radii, after);
+}
+
+// The axis along which the direction is longest.
+static inline int mmk_ray_axis(mmk_vec3 direction) {
+    mmk_vec3 size = mmk_abs(direction);
+    int axis = size.y > size.x;
+    return axis + (2 - axis) * (size.z > mmk_max(size.x, size.y));
 }

@@ -1,5 +1,6 @@
 // Renders an image tile by tile, and checks it.
 #include "image/color_map.h"
+#include "opencl/rays.h"
 #include "ray/shade.h"
 #include "ray/tiles.h"
 
@@ -189,6 +190,8 @@ mmk_rendering *mmk_render(mmk_task *task, const mmk_tracer *tracer,
     } else {
         made->image = mmk_image_create(task, options->width, options->height);
     }
+    if (tracer->on_device)
+        return mmk_draw_on_device(tracer, made) ? made : NULL;
     renderer job = {.target = made,
                     .columns = (int)mmk_ceil_div((size_t)options->width, MMK_IMAGE_TILE)};
     size_t tiles = job.columns * mmk_ceil_div((size_t)options->height, MMK_IMAGE_TILE);
@@ -211,8 +214,8 @@ void mmk_rendering_free(mmk_rendering *rendering) {
 mmk_tracer *mmk_tracer_for_render(mmk_task *task, const mmk_scene *scene,
                                   const mmk_tracer_options *settings,
                                   const mmk_render_options *options) {
-    if (mmk_is_auto(settings) && options->shade == MMK_SHADE_DEPTH && scene->shapes.count == 0 &&
-        scene->primitives.count > 0) {
+    if (mmk_is_auto(settings) && !settings->device && options->shade == MMK_SHADE_DEPTH &&
+        scene->shapes.count == 0 && scene->primitives.count > 0) {
         mmk_lens lens = mmk_lens_of(options);
         return mmk_tiles_build(task, scene, &lens);
     }

@@ -4,16 +4,6 @@
 #include "core/task.h"
 #include "ray/primitives.h"
 
-// Every primitive is an mmk_triangle. One whose first corner is this stands for the shape that its
-// second corner numbers.
-#define MMK_NOT_A_TRIANGLE UINT32_MAX
-
-typedef struct mmk_shape {
-    enum { MMK_SPHERE, MMK_PLANE, MMK_CONE } kind;
-    mmk_vec3 point, axis; // a centre; a point and the normal; or the base and the way to the top
-    double radii[2];
-} mmk_shape;
-
 // The primitives from `first` to the next object's.
 typedef struct mmk_object {
     uint32_t first;
@@ -66,14 +56,6 @@ static inline const mmk_shape *mmk_scene_shape(const mmk_scene *scene, size_t pr
 static inline const mmk_vec3 *mmk_scene_corner(const mmk_scene *scene, size_t primitive, int i) {
     return (const mmk_vec3 *)scene->vertices.items +
            mmk_scene_primitive(scene, primitive)->corner[i];
-}
-
-static inline double mmk_meet_shape(const mmk_ray *ray, const mmk_shape *shape, double after) {
-    if (shape->kind == MMK_SPHERE)
-        return mmk_meet_sphere(ray, shape->point, shape->radii[0], after);
-    if (shape->kind == MMK_PLANE)
-        return mmk_meet_plane(ray, shape->point, shape->axis, after);
-    return mmk_meet_cone(ray, shape->point, shape->axis, shape->radii, after);
 }
 
 // SplitMix64 (Steele, Lea and Flood, 2014), as a number from 0 up to 1.

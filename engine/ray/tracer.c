@@ -1,6 +1,8 @@
 // The table of methods, and the naive one.
 #include "ray/tracer.h"
 
+#include "opencl/rays.h"
+
 #include <errno.h>
 
 // Building the wide tree costs about as much as this many naive rays.
@@ -47,6 +49,8 @@ bool mmk_is_auto(const mmk_tracer_options *options) {
 static const mmk_method *choose_method(const mmk_scene *scene, const mmk_tracer_options *options) {
     if (!mmk_is_auto(options))
         return method_named(options->method);
+    if (options->device)
+        return &mmk_bvh_method;
     bool few_rays = options->expected_rays > 0 && options->expected_rays < RAYS_WORTH_A_TREE;
     return few_rays || scene->primitives.count <= 4 ? &mmk_naive_method : &mmk_bvh8_method;
 }
@@ -60,6 +64,9 @@ mmk_tracer *mmk_tracer_build(mmk_task *task, const mmk_scene *scene,
     const mmk_method *method = choose_method(scene, options);
     if (!method)
         mmk_set_error(task, MMK_BAD_INPUT, "there is no method called \"%s\"", options->method);
+    if (options->device && method != &mmk_bvh_method && method != &mmk_naive_method)
+        mmk_set_error(task, MMK_BAD_INPUT, "OpenCL has the methods bvh and naive, not %s",
+                      options->method);
     if (scene->primitives.count == 0)
         mmk_set_error(task, MMK_BAD_INPUT, "the scene has no objects");
     mmk_tracer *tracer = method && mmk_ok(task) ? mmk_alloc(task, 1, sizeof *tracer) : NULL;
@@ -67,12 +74,15 @@ mmk_tracer *mmk_tracer_build(mmk_task *task, const mmk_scene *scene,
         return NULL;
     *tracer = mmk_tracer_of(task, scene, method);
     mmk_progress_span(task, 0, 1);
-    return !method->build || method->build(tracer, options) ? tracer : NULL;
+    bool is_built = !method->build || method->build(tracer, options);
+    return is_built && (!options->device || mmk_send_tracer(tracer, options->device)) ? tracer
+                                                                                      : NULL;
 }
 
 void mmk_tracer_free(mmk_tracer *tracer) {
     if (tracer && tracer->structure)
         tracer->method->release(tracer->structure);
+    mmk_device_tracer_free(tracer ? tracer->on_device : NULL);
     mmk_free(tracer);
 }
 

@@ -46,6 +46,7 @@ struct mmk_tracer {
     mmk_tracer_options settings;
     void *structure;
     size_t bytes;
+    struct mmk_device_tracer *on_device; // NULL for the CPU
 };
 
 // One with no structure yet.
@@ -69,12 +70,11 @@ static inline void mmk_add_work(mmk_ray_work *sum, mmk_ray_work more) {
 }
 
 MMK_INLINE void mmk_start_search(mmk_search *search, const mmk_ray *ray, double limit) {
-    mmk_vec3 size = mmk_abs(ray->direction);
-    int axis = size.y > size.x;
+    int axis = mmk_ray_axis(ray->direction);
     search->ray = *ray;
     search->t = limit;
     search->primitive = MMK_NO_PRIMITIVE;
-    search->axis = axis + (2 - axis) * (size.z > mmk_max(size.x, size.y));
+    search->axis = axis;
     search->nodes = search->tests = 0;
 }
 

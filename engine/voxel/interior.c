@@ -68,8 +68,8 @@ static bool fill_bands(mmk_filling *job) {
     return mmk_ok(job->task);
 }
 
-mmk_grid *mmk_voxelize_interior(mmk_task *task, const mmk_solid *solid, const mmk_lattice *lattice,
-                                const mmk_grid *surface) {
+mmk_grid *mmk_voxelize_interior_on(mmk_task *task, mmk_device *device, const mmk_solid *solid,
+                                   const mmk_lattice *lattice, const mmk_grid *surface) {
     if (!mmk_check_reach(task, &solid->faces, lattice))
         return NULL;
     mmk_filling job = {
@@ -85,11 +85,17 @@ mmk_grid *mmk_voxelize_interior(mmk_task *task, const mmk_solid *solid, const mm
     mmk_progress_span(task, 0, 0);
     mmk_winding_tree *caps = solid->caps.count ? tree_of_caps(&job) : NULL;
     job.caps = caps;
-    bool done = job.grid && job.workers && mmk_ok(task) && fill_bands(&job);
+    bool done = job.grid && job.workers && mmk_ok(task) &&
+                (device ? mmk_fill_on_device(device, &job) : fill_bands(&job));
     mmk_winding_tree_free(caps);
     mmk_free(job.workers);
     mmk_free(job.cells);
     return done ? job.grid : NULL;
+}
+
+mmk_grid *mmk_voxelize_interior(mmk_task *task, const mmk_solid *solid, const mmk_lattice *lattice,
+                                const mmk_grid *surface) {
+    return mmk_voxelize_interior_on(task, NULL, solid, lattice, surface);
 }
 
 mmk_grid *mmk_voxelize_solid(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice) {

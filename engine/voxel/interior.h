@@ -65,3 +65,6 @@ MMK_INLINE f64x4 mmk_centre_coordinates(const mmk_filling *job, uint32_t vertex)
 MMK_DECLARE_KERNEL(mmk_range_fn, mmk_place_vertices);
 MMK_DECLARE_KERNEL(mmk_range_fn, mmk_file_crossings);
 MMK_DECLARE_KERNEL(mmk_range_fn, mmk_fill_stacks);
+
+// All of that on a device, in opencl/voxels.c.
+bool mmk_fill_on_device(mmk_device *device, const mmk_filling *filling);

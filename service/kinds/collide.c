@@ -1,3 +1,4 @@
+#include "jobs/devices.h"
 #include "kinds/collide_outputs.h"
 #include "kinds/paths.h"
 #include "kinds/pictures.h"
@@ -40,6 +41,7 @@ static const param_spec params[] = {
     PATH_PARAMS,
     {"budget", PARAM_INTEGER, "The tests that one segment may take before it is left unproved",
      "500000000", .min = 1, .max = 1e15, .advanced = true},
+    BACKEND_PARAMS,
     {"resolution", PARAM_INTEGER, "For the voxel method, voxels along the larger mesh", "256",
      .min = 1, .max = MMK_MAX_RESOLUTION / 2.0, .unit = "voxels", .advanced = true},
     {"voxel_size", PARAM_NUMBER, "The side of a voxel, in place of a resolution", .above_min = true,
@@ -61,6 +63,8 @@ static bool check(const cJSON *given, problem *trouble) {
         fault = "the voxel method cannot tell touching from crossing, so it cannot allow touching";
     else if (!by_voxels && same_text(json_text(given, "voxels"), "raster"))
         fault = "raster voxels need the method voxel";
+    else if (!by_voxels && wants_opencl(given))
+        fault = "the backend opencl needs the method voxel";
     return !fault || refuse(trouble, PROBLEM_BAD_INPUT, "%s", fault);
 }
 
@@ -159,7 +163,8 @@ static mmk_collision *collide_voxels(job *work) {
                                          .margin = state->options.margin,
                                          .continuous = state->options.continuous,
                                          .raster = job_chose(work, "voxels", "raster"),
-                                         .morph_to = state->morph_to};
+                                         .morph_to = state->morph_to,
+                                         .device = work->device};
     if (options.voxel_size == 0)
         options.voxel_size =
             mmk_scene_size(state->fixed, state->moving) / job_integer(work, "resolution");
@@ -222,6 +227,7 @@ const job_kind collide_kind = {
     .inputs = inputs,
     .params = params,
     .outputs = outputs,
+    .kernels = MMK_VOXEL_KERNELS,
     .state_size = sizeof(collision_job),
     .check = check,
     .load = load,

@@ -12,6 +12,7 @@ static const param_spec params[] = {
     {"query", PARAM_CHOICE, "Each ray's closest hit, whether it has any, or all of them",
      .choices = (const char *const[]){"closest", "any", "all", NULL}},
     TRACING_PARAMS,
+    BACKEND_PARAMS,
     {0},
 };
 
@@ -98,6 +99,7 @@ const job_kind raycast_kind = {
                                    {0}},
     .params = params,
     .outputs = outputs,
+    .kernels = MMK_RAY_KERNELS,
     .state_size = sizeof(raycast_job),
     .load = load,
     .build = build,

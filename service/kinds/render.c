@@ -35,10 +35,14 @@ static const param_spec params[] = {
     {"fov", PARAM_NUMBER, "The vertical field of view; 30 unless given", .min = 1e-6, .max = 179.9,
      .unit = "degrees", .advanced = true},
     TRACING_PARAMS,
+    BACKEND_PARAMS,
     {0},
 };
 
 static bool check(const cJSON *given, problem *trouble) {
+    if (wants_opencl(given) && !same_text(json_text(given, "shade"), "depth"))
+        return refuse(trouble, PROBLEM_BAD_INPUT,
+                      "the backend opencl renders only the shade depth");
     return !json_get(given, "up") || mmk_length(json_vector(given, "up", 0)) > 0 ||
            refuse(trouble, PROBLEM_BAD_INPUT, "up must be a direction, not 0,0,0");
 }
@@ -167,6 +171,7 @@ const job_kind render_kind = {
     .inputs = (const input_spec[]){SCENE_INPUT, {0}},
     .params = params,
     .outputs = outputs,
+    .kernels = MMK_RAY_KERNELS,
     .state_size = sizeof(render_job),
     .check = check,
     .load = load_scene,

@@ -28,12 +28,13 @@ bool load_scene(job *work) {
 
 mmk_tracer_options tracer_options(const job *work) {
     const tracing *state = work->state;
-    bool needs_tree = state->writes_tree && job_chose(work, "method", "auto");
+    bool needs_tree = state->writes_tree && !work->device && job_chose(work, "method", "auto");
     return (mmk_tracer_options){needs_tree ? "bvh8" : json_text(work->params, "method"),
                                 .grid_resolution = job_integer(work, "grid_resolution"),
                                 .buckets = job_integer(work, "buckets"),
                                 .leaf_size = job_integer(work, "leaf_size"),
-                                .max_depth = job_integer(work, "max_depth")};
+                                .max_depth = job_integer(work, "max_depth"),
+                                .device = work->device};
 }
 
 static void note_setting(job *work, const char *name, int used) {
@@ -67,7 +68,7 @@ uint64_t check_tree_output(job *work) {
     tracing *state = work->state;
     state->writes_tree = true;
     const char *method = tracer_options(work).method;
-    if (!mmk_ray_method_is_tree(method))
+    if (!mmk_ray_method_is_tree(method) && !same_text(method, "auto"))
         mmk_set_error(
             work->task, MMK_BAD_INPUT,
             "a .txt output is a tree, and the method %s has none: choose a BVH or a kd-tree",

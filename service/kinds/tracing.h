@@ -1,6 +1,7 @@
 // What `render` and `raycast` share: the scene, the structure's settings and its figures.
 #pragma once
 
+#include "jobs/devices.h"
 #include "kinds/scene_json.h"
 
 #include <meshmark/ray.h>

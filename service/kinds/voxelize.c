@@ -1,3 +1,4 @@
+#include "jobs/devices.h"
 #include "kinds/pictures.h"
 #include "kinds/voxel_outputs.h"
 
@@ -20,6 +21,7 @@ static const param_spec params[] = {
      "How the surface is drawn: columns is the fast way, overlap the exact reference, and raster "
      "the usual one, which misses voxels",
      .listed = mmk_surface_method_name},
+    BACKEND_PARAMS,
     {"band", PARAM_NUMBER, "For sdf: clamps distances to this, which saves time and memory",
      .min = 0.001, .max = 1e9, .unit = "voxels", .advanced = true},
     {"bounds", PARAM_VECTOR, "The box to voxelize, x0,y0,z0,x1,y1,z1, in place of the mesh's own",
@@ -62,6 +64,10 @@ static bool check(const cJSON *given, problem *trouble) {
         return refuse(trouble, PROBLEM_BAD_INPUT, "%s", conflict);
     if (json_get(given, "band") && !same_text(json_text(given, "mode"), "sdf"))
         return refuse(trouble, PROBLEM_BAD_INPUT, "band is only for the mode sdf");
+    const char *mode = json_text(given, "mode");
+    if (wants_opencl(given) && (same_text(mode, "thin") || same_text(mode, "sdf")))
+        return refuse(trouble, PROBLEM_BAD_INPUT,
+                      "the backend opencl has the modes solid, surface and interior, not %s", mode);
     const char *turns = json_text(given, "rotate");
     if (turns && turns[strspn(turns, "xyz")])
         return refuse(trouble, PROBLEM_BAD_INPUT, "rotate must be made of the letters x, y and z");
@@ -137,13 +143,14 @@ static bool run(job *work) {
         return state->field;
     }
     if (state->bins)
-        state->grid =
-            job_chose(work, "mode", "thin")
-                ? mmk_voxelize_thin(task, state->bins)
-                : mmk_voxelize_surface(task, state->bins, json_text(work->params, "method"));
+        state->grid = job_chose(work, "mode", "thin")
+                          ? mmk_voxelize_thin(task, state->bins)
+                          : mmk_voxelize_surface_on(task, work->device, state->bins,
+                                                    json_text(work->params, "method"));
     if (state->solid) {
         state->surface = state->grid;
-        state->grid = mmk_voxelize_interior(task, state->solid, &state->lattice, state->surface);
+        state->grid = mmk_voxelize_interior_on(task, work->device, state->solid, &state->lattice,
+                                               state->surface);
     }
     return state->grid;
 }
@@ -218,6 +225,7 @@ const job_kind voxelize_kind = {
     .inputs = (const input_spec[]){{"mesh", "The mesh to voxelize", mmk_mesh_sample_name}, {0}},
     .params = params,
     .outputs = voxel_outputs,
+    .kernels = MMK_VOXEL_KERNELS,
     .state_size = sizeof(voxelization),
     .check = check,
     .load = load,

@@ -99,6 +99,7 @@ typedef struct mmk_voxel_collide_options {
     bool continuous;
     bool raster;              // voxelize as a graphics pipeline would, which misses collisions
     const mmk_vec3 *morph_to; // optional: where the moving vertices are by the path's last time
+    mmk_device *device;       // optional: opened for MMK_VOXEL_KERNELS, to voxelize on
 } mmk_voxel_collide_options;
 
 // Every contact is called intersecting.

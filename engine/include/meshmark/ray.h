@@ -1,6 +1,7 @@
 // Casting rays. Every method gives the same answer, to the bit.
 #pragma once
 
+#include <meshmark/device.h>
 #include <meshmark/scene.h>
 
 #include <stdio.h>
@@ -28,6 +29,7 @@ typedef struct mmk_tracer_options {
     int buckets;          // hash
     int leaf_size;        // trees: a node of this many primitives is not split; bvh8 stops at 8
     int max_depth;        // kd-trees
+    mmk_device *device;   // opened for MMK_RAY_KERNELS, with the method bvh or naive; or NULL
 } mmk_tracer_options;
 
 // A scene's acceleration structure. The scene must outlive it, unchanged.

@@ -4,6 +4,7 @@
 //                          mmk_solid_create()   ->  mmk_voxelize_interior()
 #pragma once
 
+#include <meshmark/device.h>
 #include <meshmark/image.h>
 #include <meshmark/solid.h>
 
@@ -57,6 +58,12 @@ mmk_grid *mmk_voxelize_thin(mmk_task *task, const mmk_bins *bins);
 // The voxels whose centres are inside, and those of `surface`, which is NULL or on this lattice.
 mmk_grid *mmk_voxelize_interior(mmk_task *task, const mmk_solid *solid, const mmk_lattice *lattice,
                                 const mmk_grid *surface);
+// The same two on a device opened for MMK_VOXEL_KERNELS, or on the CPU if it is NULL. On a device,
+// both `columns` and `overlap` give the exact surface, and there is no `raster`.
+mmk_grid *mmk_voxelize_surface_on(mmk_task *task, mmk_device *device, const mmk_bins *bins,
+                                  const char *method);
+mmk_grid *mmk_voxelize_interior_on(mmk_task *task, mmk_device *device, const mmk_solid *solid,
+                                   const mmk_lattice *lattice, const mmk_grid *surface);
 // Surface and interior, in one call.
 mmk_grid *mmk_voxelize_solid(mmk_task *task, const mmk_mesh *mesh, const mmk_lattice *lattice);
 void mmk_grid_free(mmk_grid *grid);
