@@ -1,4 +1,5 @@
 # Writes the definitions for service/base/build.h to OUTPUT.
+cmake_policy(VERSION 3.22)
 set(commit "")
 if(EXISTS .git)
   execute_process(COMMAND git describe --always --dirty --exclude=* --abbrev=10

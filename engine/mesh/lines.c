@@ -51,7 +51,7 @@ static inline const char *read_integer(mmk_chunk *chunk, const char *at, const c
 }
 
 const char *mmk_read_counted_face(mmk_chunk *chunk, const char *at, uint32_t shape, size_t number) {
-    int64_t count, index;
+    int64_t count = 0, index = 0;
     mmk_face face = {0};
     const char *first = mmk_skip_blanks(at);
     if (*first == '3' && shape == MMK_POLYGON &&
@@ -73,7 +73,7 @@ const char *mmk_read_counted_face(mmk_chunk *chunk, const char *at, uint32_t sha
 }
 
 const char *mmk_read_surplus(mmk_chunk *chunk, const char *line) {
-    int64_t count, index;
+    int64_t count = 0, index = 0;
     const char *at = mmk_scan_integer(line, &count);
     for (int64_t i = 0; at && i < count; i++)
         at = mmk_scan_integer(mmk_skip_blanks(at), &index);
