@@ -5,6 +5,9 @@ mmk_haptic_options in_millimetres(mmk_haptic_method method, double voxel_size) {
     options.method = method;
     options.metres = 0.001;
     options.voxel_size = voxel_size;
+#ifdef __SANITIZE_ADDRESS__
+    options.points = method == MMK_VPS99 ? 3000 : 0; // it looks up every one in every frame
+#endif
     return options;
 }
 

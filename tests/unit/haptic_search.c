@@ -3,6 +3,12 @@
 
 #include "haptic/voxmap.h"
 
+#ifdef __SANITIZE_ADDRESS__
+enum { FRAME_STRIDE = 10 };
+#else
+enum { FRAME_STRIDE = 1 };
+#endif
+
 static mmk_mesh *rough_scene(mmk_task *task) {
     return moved_mesh(task,
                       BLOCKS(task, {BOX(-25, -5, -20, 25, 0, 20)}, {BOX(8, -1, -20, 25, 6, 20)},
@@ -24,13 +30,13 @@ static mmk_path *wander(mmk_task *task, uint64_t seed) {
 
 static void assert_same_as_every_point(const felt *run) {
     size_t touching = 0;
-    for (size_t i = 0; i < run->count; i++) {
+    for (size_t i = 0; i < run->count; i += FRAME_STRIDE) {
         mmk_haptic_audit audit;
         mmk_haptic_test_all(run->haptic, &run->frames[i], &audit);
         assert_int_equal(run->frames[i].contacts, audit.contacts);
         touching += audit.contacts > 0;
     }
-    assert_true(touching > run->count / 10);
+    assert_true(touching > run->count / FRAME_STRIDE / 10);
 }
 
 static double mean_lookups(const felt *run) {

@@ -108,26 +108,31 @@ function spread(frames) {
   return Math.sqrt(variance("fx") + variance("fy") + variance("fz"));
 }
 
-// The largest shell that held the rate, of a few that the runs before them predict.
-function methodRow(meshes, name, offset, ...settings) {
-  let [points, best] = [100000, undefined];
-  for (let tries = 0; tries < 4 && points > 1.15 * (best?.points ?? 0); tries++) {
-    const run = replay(meshes, loop, offset * voxel, ...settings, "--points", points);
+const milli = (value, unit) => `${(Math.round(1e5 * value) / 100 + 0).toFixed(2)} ${unit}`;
+const drag = (run) => milli(-mean(run.between(0.25, 0.6).map(({ fx }) => fx)), "mN");
 
-    best = run.frame_us_p999 <= 1000 ? run : best;
-    points = Math.min(Math.floor(0.9 * run.points_at_1khz), 4e6);
+// The feel is measured with the default shell. Its frame times predict the largest shell that holds
+// the rate, which then shrinks until it does. Few lookups mean that cost hardly grows with points.
+function methodRow(meshes, name, offset, ...settings) {
+  const run = (...more) => replay(meshes, loop, offset * voxel, ...settings, ...more);
+  const usual = run();
+  let points = usual.mean_lookups < usual.points / 10 ? 4e6 : usual.points_at_1khz;
+  let largest = run("--points", points);
+  while (largest.frame_us_p999 > 1000 && points > 1000) {
+    points = Math.floor(Math.max(0.95 * largest.points_at_1khz, 0.7 * points));
+    largest = run("--points", points);
   }
-  if (!best) return { method: name, "points at 1 kHz": "none held" };
-  const [sliding, resting] = [best.between(0.25, 0.6), best.between(0.9, 1)];
-  const milli = (value, unit) => `${(1000 * value).toFixed(2)} ${unit}`;
+  const sliding = usual.between(0.25, 0.6);
   return {
     method: name,
-    "points at 1 kHz": whole(best.points) + (best.points === 4e6 ? " or more" : ""),
+    "points at 1 kHz": whole(points) + (points === 4e6 ? " or more" : ""),
+    "drag with those": drag(largest),
+    "lookups a frame": whole(usual.mean_lookups),
     "force noise": milli(spread(sliding), "mN"),
     "position error": `${mean(sliding.map(({ y }) => y)).toFixed(2)} mm`,
-    drag: milli(-mean(sliding.map(({ fx }) => fx)), "mN"),
-    "swing at rest": milli(spread(resting), "mN"),
-    "work on the hand": milli(best.work_on_hand, "mJ"),
+    drag: drag(usual),
+    "swing at rest": milli(spread(usual.between(0.9, 1)), "mN"),
+    "work on the hand": milli(usual.work_on_hand, "mJ"),
   };
 }
 
@@ -145,7 +150,7 @@ export async function* run() {
   const meshes = [plate(), ball()];
   yield fourMillion(meshes);
   const levels = improvements.map((name, i) => {
-    const settings = ["--method", "vps06", "--level", i + 1, "--force-layer", 3];
+    const settings = ["--method", "vps06", "--level", i + 1, "--force-layer", 3, "--budget", 30000];
     return methodRow(meshes, `vps06 + ${name}`, i ? 3 : 2, ...settings);
   });
   const rows = [
