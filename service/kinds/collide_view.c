@@ -25,8 +25,10 @@ bool write_collision_view(job *work, FILE *file) {
                         &(mmk_volume){mmk_grid_lattice(collision->overlap), collision->overlap});
     if (collision->collides) {
         double time = mmk_path_time(state->path, collision->first.place);
+        double focus =
+            collision->overlap ? mmk_path_time(state->path, collision->overlap_place) : time;
         view_add_contacts(&scene, &(view_contact){collision->first.on_static, time},
-                          !isnan(collision->first.distance), time);
+                          !isnan(collision->first.distance), focus);
     }
     return view_finish(&scene, file);
 }

@@ -15,7 +15,7 @@ import {
 } from "../support/browser.js";
 import { startNats, startWorker } from "../support/fleet.js";
 import { needsData, program, result, scratchFolder, testData } from "../support/program.js";
-import { longJob, startService, stop, triangle } from "../support/service.js";
+import { longJob, smallJob, startService, stop, triangle } from "../support/service.js";
 
 const run = (page) => press(page, /^Run( again)?$/);
 const isDone = (page) => resultOf(page).getByText("done", { exact: true }).waitFor();
@@ -89,6 +89,20 @@ test(
     await page.goto(`${service.url}#/jobs/${ids[0]}`);
     await resultOf(page).getByRole("button", { name: "Cancel" }).click();
     await page.getByText("This job was cancelled.").waitFor();
+  }),
+);
+
+test(
+  "a change in the queue keeps the keyboard's place",
+  withPage(async (page, service) => {
+    await service.run(smallJob());
+    await follow(page, "Jobs");
+    await page.getByRole("heading", { name: "Jobs", exact: true }).waitFor();
+    await page.getByRole("link", { name: "voxelize sample:cube" }).waitFor();
+    await page.evaluate(() => document.querySelector("td a").focus());
+    await service.run(smallJob({}, { inputs: { mesh: "sample:gear" } }));
+    await page.getByRole("link", { name: "voxelize sample:gear" }).waitFor();
+    assert.equal(await page.evaluate("document.activeElement.text"), "voxelize sample:cube");
   }),
 );
 

@@ -62,6 +62,7 @@ export const resultOf = (page) => page.getByRole("region", { name: "Result" });
 
 // Checks a view with axe-core. MESHMARK_SCREENSHOTS names a folder for pictures of the views.
 export async function review(page, name) {
+  await page.waitForFunction(() => !document.querySelector("[aria-busy]"));
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => globalThis.axe.run());
   if (process.env.MESHMARK_SCREENSHOTS)
@@ -81,7 +82,8 @@ export async function review(page, name) {
 // What the 3D view shows: how many pixels it covers, how many are red, and a checksum of them.
 export const drawn = (page) =>
   page.locator("canvas.stage").evaluate(async (canvas) => {
-    for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+    for (let frames = 0; frames < 3 || canvas.ariaBusy; frames++)
+      await new Promise(requestAnimationFrame);
     const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
     copy.drawImage(canvas, 0, 0);
     const pixels = new Uint32Array(
@@ -89,7 +91,7 @@ export const drawn = (page) =>
     );
     return {
       covered: pixels.filter(Boolean).length,
-      red: pixels.filter((pixel) => (pixel & 255) > 200 && ((pixel >> 8) & 255) < 60).length,
+      red: pixels.filter((pixel) => (pixel & 255) > 150 && ((pixel >> 8) & 255) < 60).length,
       checksum: pixels.reduce((sum, pixel) => (31 * sum + pixel) | 0, 0),
     };
   });

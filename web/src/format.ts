@@ -1,7 +1,7 @@
 import type { Job, Value } from "./types";
 
 const threeFigures = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-const whole = new Intl.NumberFormat("en");
+const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 export function seconds(time: number): string {
   if (time >= 1) return `${threeFigures.format(time)} s`;
@@ -18,19 +18,25 @@ export function title(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
+// Six figures, and never fewer than three decimals: map coordinates have seven before the point.
+function plain(value: number): string {
+  const figures = Math.max(6, Math.ceil(Math.log10(Math.abs(value))) + 3);
+  return `${Number.isInteger(value) ? value : +value.toPrecision(figures)}`;
+}
+
 export function readable(value: Value | undefined): string {
   if (value === null || value === undefined) return "none";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "string") return value;
-  if (typeof value === "number") {
-    // Six figures, and never fewer than three decimals: map coordinates have seven before the point.
-    const figures = Math.max(6, Math.ceil(Math.log10(Math.abs(value))) + 3);
-    return Number.isInteger(value) ? whole.format(value) : `${+value.toPrecision(figures)}`;
-  }
+  if (typeof value === "number")
+    return Number.isInteger(value) || Math.abs(value) >= 1e5 ? grouped.format(value) : plain(value);
   if (Array.isArray(value)) {
     // A coordinate that is only rounding beside the others is shown as zero.
     const noise = 1e-14 * Math.max(...value.map((item) => Math.abs(Number(item))));
-    const shown = value.map((item) => readable(Math.abs(Number(item)) < noise ? 0 : item));
+    // Commas part the items, so they cannot also group digits.
+    const shown = value.map((item) =>
+      typeof item === "number" ? plain(Math.abs(item) < noise ? 0 : item) : readable(item),
+    );
     return shown.join(", ") || "none";
   }
   return Object.entries(value)

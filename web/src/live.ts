@@ -35,6 +35,22 @@ export function listen(status: Element, onRecovery: () => void): void {
   };
 }
 
+const pause = (ms: number) => new Promise((done) => setTimeout(done, ms));
+
+// Replaces the content without losing a click that is under way, or the keyboard's place.
+async function refill(target: HTMLElement, content: Child[]): Promise<void> {
+  while (target.querySelector("a:active, button:active")) await pause(50);
+  const controls = () => [...target.querySelectorAll<HTMLElement>("a, button")];
+  const key = (control: HTMLElement) =>
+    `${control.closest("tr")?.firstChild?.textContent} ${control.textContent}`;
+  const focused = controls().find((control) => control === document.activeElement);
+  const place = focused && key(focused);
+  fill(target, ...content);
+  controls()
+    .find((control) => key(control) === place)
+    ?.focus({ preventScroll: true });
+}
+
 // Fills `target` now, and again after each event that `concerns` it, at most a few times a second.
 export async function live(
   target: HTMLElement,
@@ -44,13 +60,9 @@ export async function live(
 ): Promise<HTMLElement> {
   let [busy, stale] = [true, false];
   const refresh = async () => {
-    for (
-      busy = true;
-      stale && !signal.aborted;
-      await new Promise((done) => setTimeout(done, 150))
-    ) {
+    for (busy = true; stale && !signal.aborted; await pause(150)) {
       stale = false;
-      fill(target, ...(await load().catch((error) => [errorNote(error)])));
+      await refill(target, await load().catch((error) => [errorNote(error)]));
     }
     busy = false;
   };

@@ -39,6 +39,7 @@ const status = el("p", { id: "status", role: "status" });
 document.querySelector("header")?.append(status);
 let leaving = new AbortController();
 let kinds: Kind[] | undefined;
+let shownPath: string | undefined;
 
 async function show(): Promise<void> {
   leaving.abort();
@@ -72,6 +73,12 @@ async function show(): Promise<void> {
   if (signal.aborted) return;
   fill(main, ...content);
   main.ariaBusy = null;
+  // A new view is read from its top, by eye and by keyboard.
+  if (shownPath !== undefined && path !== shownPath) {
+    scrollTo(0, 0);
+    main.focus({ preventScroll: true });
+  }
+  shownPath = path;
   document.title = `${main.querySelector("h2")?.firstChild?.textContent ?? "Workbench"} · meshmark`;
 }
 

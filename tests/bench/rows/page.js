@@ -43,15 +43,16 @@ export async function* run() {
   await page.addInitScript(watchTasks);
   await page.goto(`${service.url}#/api`);
   const text = (words) => page.getByText(words);
+  const picture = page.locator("canvas[width]:not([aria-busy])");
   const steps = {
     "list the jobs": [() => follow(page, "Jobs"), text("Older jobs")],
     "turn to older jobs": [() => follow(page, "Older jobs"), text(/^99940$/)],
     "find the failed jobs": [() => follow(page, "failed"), text("No failed jobs")],
     "inspect the model": [() => follow(page, "Models"), text("triangles,")],
-    "show it in 3D": [() => follow(page, "large.obj"), page.locator("canvas")],
-    "turn it": [() => page.locator("canvas").press("ArrowLeft"), page.locator("canvas")],
+    "show it in 3D": [() => follow(page, "large.obj"), picture],
+    "turn it": [() => page.locator("canvas").press("ArrowLeft"), picture],
     "open the form": [() => follow(page, "Voxelize"), text("More options")],
-    "voxelize it, and show that": [() => press(page, /^Run$/), page.locator("canvas")],
+    "voxelize it, and show that": [() => press(page, /^Run$/), picture],
   };
   const results = [];
   for (const [step, [act, shown]] of Object.entries(steps))

@@ -1,7 +1,8 @@
 // The form's fields, made from what /kinds says of each parameter.
 
-import { el, errorNote, options } from "../dom";
+import { el, errorNote, fill, options } from "../dom";
 import { title } from "../format";
+import { suits } from "../models/roles";
 import type { Input, Param, StoredFile, Value } from "../types";
 
 export interface Field {
@@ -63,15 +64,33 @@ function typedControl(param: Param, value?: Value): [HTMLElement, Field["read"]]
 
 export const fileOption = (file: StoredFile) => el("option", { value: file.id }, file.name);
 
-export function inputSelect(input: Input, files: StoredFile[], chosen?: string): HTMLSelectElement {
-  const select = el(
-    "select",
-    { name: input.name },
+// The files that suit the input come first. The others are there since a name may mislead.
+export function offerFiles(
+  select: HTMLSelectElement,
+  input: Input,
+  files: StoredFile[],
+  chosen?: string,
+): void {
+  const group = (label: string, items: HTMLElement[]) =>
+    items.length > 0 && el("optgroup", { label }, ...items);
+  const yours = (suited: boolean) =>
+    files.filter((file) => suits(input.name, file) === suited).map(fileOption);
+  fill(
+    select,
     !input.required && el("option", { value: "" }, "none"),
-    el("optgroup", { label: "Your files" }, ...files.map(fileOption)),
-    el("optgroup", { label: "Samples" }, ...options(input.samples)),
+    group("Your files", yours(true)),
+    group("Samples", options(input.samples)),
+    group("Other files", yours(false)),
   );
-  if ([...select.options].some((option) => option.value === chosen)) select.value = chosen ?? "";
+  select.selectedIndex = Math.max(
+    [...select.options].findIndex(({ value }) => value === chosen),
+    0,
+  );
+}
+
+export function inputSelect(input: Input, files: StoredFile[], chosen?: string): HTMLSelectElement {
+  const select = el("select", { name: input.name });
+  offerFiles(select, input, files, chosen);
   return select;
 }
 

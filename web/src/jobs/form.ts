@@ -1,14 +1,16 @@
 // The form that describes a job of any kind.
 
 import { type Child, el, fill, options } from "../dom";
+import { isScene, isTable, suits } from "../models/roles";
 import type { JobRequest, Kind, StoredFile } from "../types";
-import { fileOption, inputSelect, labelled, paramField, showError } from "./fields";
+import { inputSelect, labelled, offerFiles, paramField, showError } from "./fields";
+import { linkFields, readScene } from "./links";
 import { isShownOutput } from "./start";
 
 export interface JobForm {
   element: HTMLFormElement;
-  // Offers a newly uploaded file, and chooses it.
-  addFile(file: StoredFile): void;
+  // Offers files that were uploaded together, and chooses them.
+  addFiles(files: StoredFile[]): Promise<void>;
 }
 
 export interface FormPurpose {
@@ -55,20 +57,25 @@ function kindFields(
   const shown = (advanced: boolean) =>
     params.filter(({ param }) => param.advanced === advanced).map(({ element }) => element);
   const outputs = outputChoices(kind, start.outputs ?? []);
+  const links = linkFields(
+    selects.find(({ name }) => name === "scene"),
+    files,
+    start.inputs,
+  );
   const elements = [
     ...selects.map((select, i) => labelled(select.name, select, kind.inputs[i]?.description ?? "")),
+    links.element,
     ...shown(false),
     ...(purpose.extra?.(kind) ?? [outputs.element]),
     el("details", {}, el("summary", {}, "More options"), ...shown(true)),
   ];
-  // The files that a scene names go along with it.
-  const links = Object.entries(start.inputs ?? {}).filter(([name]) => name.includes(":"));
-  const read = (): JobRequest => ({
+  const read = async (): Promise<JobRequest> => ({
     kind: kind.name,
-    inputs: Object.fromEntries([
-      ...selects.filter(({ value }) => value).map(({ name, value }) => [name, value]),
-      ...(selects[0]?.value === start.inputs?.[selects[0]?.name ?? ""] ? links : []),
-    ]),
+    inputs: Object.fromEntries(
+      [...selects, ...(await links.read())]
+        .filter(({ value }) => value)
+        .map(({ name, value }) => [name, value]),
+    ),
     params: Object.fromEntries(
       params
         .map(({ param, read }) => [param.name, read()])
@@ -76,13 +83,30 @@ function kindFields(
     ),
     outputs: outputs.read(),
   });
-  return { elements, read, selects };
+  // Each input takes the next file that suits it. Meshes that come with a scene are its parts.
+  const choose = (added: StoredFile[]) => {
+    const hasParts = links.element.childElementCount > 0;
+    const left = added.filter(
+      (file) => isScene(file) || isTable(file) || !(hasParts || added.some(isScene)),
+    );
+    for (const [i, input] of kind.inputs.entries()) {
+      const place = left.findIndex((file) => suits(input.name, file));
+      const [file] = place < 0 ? [] : left.splice(place, 1);
+      if (selects[i]) offerFiles(selects[i], input, files, file?.id ?? selects[i].value);
+    }
+    links.refresh();
+  };
+  return { elements, read, choose, first: selects[0] };
 }
 
-// A table of numbers is a path or rays, and anything else the kind's first input.
-function selectFor(file: StoredFile, selects: HTMLSelectElement[]) {
-  const isTable = /\.(csv|tsv|txt|path|tum|npy)$/i.test(file.name);
-  return selects.find(({ name }) => isTable === (name === "path" || name === "rays"));
+// The job that some files call for. It stays the `current` one if that takes them.
+async function kindFor(added: StoredFile[], current: Kind): Promise<string> {
+  const takes = (file: StoredFile) => current.inputs.some(({ name }) => suits(name, file));
+  const [scene, table] = [added.find(isScene), added.find(isTable)];
+  if (scene && (await readScene(scene)).bodies) return "rigid2d";
+  if (scene) return takes(scene) && current.name !== "rigid2d" ? current.name : "render";
+  if (table) return takes(table) ? current.name : "collide";
+  return added.length > 0 && current.name === "rigid2d" ? "voxelize" : current.name;
 }
 
 export function jobForm(
@@ -107,7 +131,10 @@ export function jobForm(
   const showKind = () => {
     const kind = kinds[kindSelect.selectedIndex];
     if (!kind) return;
-    const carried = { inputs: { [kind.inputs[0]?.name ?? ""]: fields?.selects[0]?.value ?? "" } };
+    const [input, id = ""] = [kind.inputs[0]?.name ?? "", fields?.first?.value];
+    const file = files.find((known) => known.id === id);
+    const fits = !file || (kind.name === "rigid2d" ? isScene(file) : suits(input, file));
+    const carried = { inputs: fits ? { [input]: id } : {} };
     fields = kindFields(kind, files, fields ? carried : start, purpose);
     if (about.lastChild) about.lastChild.textContent = kind.description;
     fill(body, ...fields.elements);
@@ -125,17 +152,19 @@ export function jobForm(
   form.onsubmit = (event) => {
     event.preventDefault();
     showError(form);
-    if (fields) purpose.submit(fields.read()).catch((error) => showError(form, error));
+    fields
+      ?.read()
+      .then(purpose.submit)
+      .catch((error) => showError(form, error));
   };
 
-  const addFile = (file: StoredFile) => {
-    if (!files.some((known) => known.id === file.id)) {
-      files.unshift(file);
-      for (const group of body.querySelectorAll("optgroup:first-of-type"))
-        group.prepend(fileOption(file));
-    }
-    const select = selectFor(file, fields?.selects ?? []);
-    if (select) select.value = file.id;
+  const addFiles = async (added: StoredFile[]) => {
+    const older = files.filter(({ id }) => !added.some((file) => file.id === id));
+    files.splice(0, files.length, ...added, ...older);
+    const current = kinds[kindSelect.selectedIndex];
+    kindSelect.value = current ? await kindFor(added, current) : kindSelect.value;
+    if (kindSelect.value !== current?.name) showKind();
+    fields?.choose(added);
   };
-  return { element: form, addFile };
+  return { element: form, addFiles };
 }

@@ -33,7 +33,7 @@ async function beside(
       "div",
       { className: "workbench" },
       el("div", { className: "stack" }, content, recent, workerList(visit.signal)),
-      el("div", { className: "stack side" }, dropzone(visit.signal, form.addFile), form.element),
+      el("div", { className: "stack side" }, dropzone(visit.signal, form.addFiles), form.element),
     ),
   ];
 }

@@ -6,9 +6,6 @@ import { bytes, readable } from "../format";
 import { viewName } from "../jobs/start";
 import type { Job, StoredFile } from "../types";
 
-export const mayBeMesh = ({ name }: StoredFile) =>
-  !/\.(csv|tsv|txt|path|tum|npy|json|nff)$/i.test(name);
-
 // A file is inspected once. A sample may stand in for one.
 export async function inspection(file: StoredFile): Promise<Job> {
   const known = file.inspection ? await endedJob(file.inspection) : undefined;

@@ -8,7 +8,8 @@ import type { Visit } from "../live";
 import { viewer } from "../scene/viewer";
 import type { Page, StoredFile } from "../types";
 import { dropzone } from "./dropzone";
-import { inspection, mayBeMesh, modelTile } from "./inspection";
+import { inspection, modelTile } from "./inspection";
+import { mayBeMesh } from "./roles";
 
 export async function modelsView({ query, signal }: Visit): Promise<Child[]> {
   const { items, next } = await get<Page<StoredFile>>(

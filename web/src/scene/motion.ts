@@ -3,7 +3,6 @@
 import * as three from "three";
 import { timeChart } from "../benchmarks/chart";
 import type { Child } from "../dom";
-import { readable } from "../format";
 import { colours, geometryOf, meshOf, type Stage } from "./stage";
 import { timeline } from "./timeline";
 import { frameLength, type Shape, type View } from "./view";
@@ -23,6 +22,9 @@ function readFrames(numbers: Float32Array) {
   });
 }
 
+export const moment = (view: View, time: number) =>
+  `${+(time + (view.first_time ?? 0)).toFixed(3)} s`;
+
 type Frame = ReturnType<typeof readFrames>[number];
 
 // Marks are drawn over all else, since contacts are mostly hidden.
@@ -39,7 +41,7 @@ const dots = (corners: Float32Array, color: number, size: number) =>
     ),
   );
 
-function marks(stage: Stage, frames: Frame[]): (frame: Frame, at: three.Vector3) => string {
+function marks(stage: Stage, frames: Frame[]) {
   const ends = dots(new Float32Array(6), colours.clear, 9);
   const gap = onTop(
     new three.Line(ends.geometry, new three.LineBasicMaterial({ color: colours.clear })),
@@ -49,8 +51,9 @@ function marks(stage: Stage, frames: Frame[]): (frame: Frame, at: three.Vector3)
   onTop(arrow.cone);
   stage.scene.add(ends, gap, arrow);
   const peak = Math.max(...frames.map(({ force }) => force.length() || 0));
-  return ({ points, force, inContact }, at) => {
-    ends.visible = gap.visible = !Number.isNaN(points[0].x);
+  return ({ points, force, inContact }: Frame, at: three.Vector3, isNear: boolean): string => {
+    const hasPoints = !Number.isNaN(points[0].x);
+    ends.visible = gap.visible = hasPoints && isNear;
     if (ends.visible) ends.geometry.setFromPoints([...points]);
     ends.material.color.set(inContact ? colours.contact : colours.clear);
     arrow.visible = force.length() > peak / 100;
@@ -62,7 +65,7 @@ function marks(stage: Stage, frames: Frame[]): (frame: Frame, at: three.Vector3)
     if (!Number.isNaN(force.x)) return `${force.length().toPrecision(3)} N`;
     return inContact
       ? "in contact"
-      : ends.visible
+      : hasPoints
         ? `clear by ${points[0].distanceTo(points[1]).toPrecision(3)}`
         : "clear";
   };
@@ -74,13 +77,13 @@ function contactMarks(stage: Stage, numbers: Float32Array, reach: number) {
   const places = numbers.filter((_, i) => i % 4 < 3);
   const shown = dots(places, colours.contact, times.length > 1 ? 5 : 11);
   stage.scene.add(shown);
-  const moments = [...new Set(times)];
+  const instants = [...new Set(times)];
   return (time: number) => {
-    const gaps = moments.map((moment) => Math.abs(moment - time));
+    const gaps = instants.map((instant) => Math.abs(instant - time));
     const gap = Math.min(...gaps);
-    const moment = moments[gaps.indexOf(gap)] ?? 0;
-    const first = times.indexOf(moment);
-    shown.geometry.setDrawRange(first, times.lastIndexOf(moment) + 1 - first);
+    const instant = instants[gaps.indexOf(gap)] ?? 0;
+    const first = times.indexOf(instant);
+    shown.geometry.setDrawRange(first, times.lastIndexOf(instant) + 1 - first);
     shown.visible = gap <= reach;
     return shown.visible;
   };
@@ -94,7 +97,7 @@ export function showMotion(
   signal: AbortSignal,
 ): { controls: Child[]; charts: Child[] } {
   const frames = readFrames(view.frames ?? new Float32Array());
-  const moving = meshOf(shape, colours.moving);
+  const moving = meshOf(shape, colours.moving, view.volume ? 0.6 : 1);
   const duration = frames.at(-1)?.time ?? 0;
   const box = new three.Box3().setFromObject(stage.scene);
   moving.geometry.computeBoundingBox();
@@ -125,8 +128,15 @@ export function showMotion(
     stage.draw();
     const nearest = share < 0.5 ? before : after;
     const isFirst = showContacts(time) && Number.isNaN(nearest.force.x);
-    const state = mark({ ...nearest, inContact: nearest.inContact || isFirst }, moving.position);
-    return `${readable(+time.toFixed(3))} s, ${isFirst ? "first contact" : state}`;
+    // What was measured at a pose does not hold far from it.
+    const isNear = Math.abs(time - nearest.time) <= duration / 100;
+    const state = mark(
+      { ...nearest, inContact: nearest.inContact || isFirst },
+      moving.position,
+      isNear,
+    );
+    const measured = isNear ? state : `between poses (at ${moment(view, nearest.time)}: ${state})`;
+    return `${moment(view, time)}, ${isFirst ? "first contact" : measured}`;
   });
   clock.seek(view.focus ?? 0);
   return {

@@ -9,6 +9,7 @@ import { inputSelect, labelled } from "../jobs/fields";
 import { startJob } from "../jobs/start";
 import type { Visit } from "../live";
 import { inspection } from "../models/inspection";
+import { mayBeMesh } from "../models/roles";
 import type { StoredFile } from "../types";
 import { colours, createStage, meshOf, type Stage } from "./stage";
 import { loadView, type View } from "./view";
@@ -36,12 +37,14 @@ function addPart(
   part.position.copy(home);
   part.rotation.order = "ZYX"; // about the fixed x, then y, then z
   stage.scene.add(meshOf(fixed.fixed, colours.fixed, 0.45), part);
+  const own = new three.Box3().setFromObject(part);
+  const both = new three.Box3().setFromObject(stage.scene);
+  const size = (box: three.Box3) => box.getSize(new three.Vector3()).length();
+  // The part must be large enough to grab, however far off the other mesh stands.
   stage.frame(
-    new three.Box3()
-      .setFromObject(stage.scene)
-      .expandByScalar(
-        new three.Box3().setFromObject(part).getSize(new three.Vector3()).length() / 4,
-      ),
+    size(both) > 50 * size(own)
+      ? own.expandByScalar(size(own) / 2)
+      : both.expandByScalar(size(own) / 4),
   );
 
   const gizmo = new TransformControls(stage.camera, stage.canvas).attach(part);
@@ -86,6 +89,7 @@ function editor(visit: Visit, inputs: Record<string, string>, fixed: View, movin
     .map((key) => columns.map((_, i) => Number(key.split(",")[i]) || 0));
   const listed = el("div");
   const showKeys = () => {
+    for (const [name, id] of Object.entries(inputs)) visit.query.set(name, id);
     visit.query.set("keys", keys.join(";"));
     history.replaceState(null, "", `#/path?${visit.query}`);
     const rows = keys.map((key, i) => [
@@ -134,9 +138,11 @@ function editor(visit: Visit, inputs: Record<string, string>, fixed: View, movin
 
 export async function pathView(visit: Visit): Promise<Child[]> {
   const files = await list<StoredFile>("/files?limit=1000");
+  const moving = visit.query.get("moving");
+  const other = moving ? files.find((file) => mayBeMesh(file) && file.id !== moving) : undefined;
   const inputs = {
-    static: visit.query.get("static") ?? "sample:socket",
-    moving: visit.query.get("moving") ?? "sample:peg",
+    static: visit.query.get("static") ?? other?.id ?? "sample:socket",
+    moving: moving ?? "sample:peg",
   };
   const specs = visit.kinds.find(({ name }) => name === "collide")?.inputs ?? [];
   const choosers = Object.entries(inputs).flatMap(([name, id]) =>
@@ -157,8 +163,7 @@ export async function pathView(visit: Visit): Promise<Child[]> {
   );
   const load = (id: string) => viewOf(files.find((file) => file.id === id) ?? { id, name: id });
   Promise.all([load(inputs.static), load(inputs.moving)]).then(
-    ([fixed, moving]) =>
-      visit.signal.aborted || fill(body, ...editor(visit, inputs, fixed, moving)),
+    (views) => visit.signal.aborted || fill(body, ...editor(visit, inputs, ...views)),
     (error) => fill(body, errorNote(error)),
   );
   return [

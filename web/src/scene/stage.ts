@@ -3,6 +3,7 @@
 import * as three from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { el } from "../dom";
+import { painter } from "./painter";
 import type { Shape } from "./view";
 
 export const colours = {
@@ -33,6 +34,11 @@ export function solidMaterial(color: number, opacity = 1): three.MeshLambertMate
     opacity,
     transparent: opacity < 1,
     depthWrite: opacity === 1,
+    // A see-through mesh yields where a solid one shares its plane, or the two would flicker.
+    polygonOffset: opacity < 1,
+    polygonOffsetFactor: 1,
+    polygonOffsetUnits: 4,
+    forceSinglePass: true,
     flatShading: true,
     side: three.DoubleSide,
   });
@@ -42,6 +48,12 @@ export function meshOf(shape: Shape, colour: number, opacity = 1) {
   const geometry = geometryOf(shape.corners);
   if (shape.morph) geometry.morphAttributes.position = [new three.BufferAttribute(shape.morph, 3)];
   return new three.Mesh(geometry, solidMaterial(colour, opacity));
+}
+
+// Drawn after the see-through meshes, which would tint it.
+export function untinted<T extends three.Mesh>(mesh: T): T {
+  Object.assign(mesh.material, { transparent: true });
+  return Object.assign(mesh, { renderOrder: 1 });
 }
 
 function turnByKey(stage: Stage, event: KeyboardEvent): void {
@@ -71,35 +83,22 @@ export function createStage(upAxis: number, signal: AbortSignal): Stage | null {
     role: "img",
     ariaLabel: "3D view. Arrow keys turn it, and + and - zoom.",
   });
-  const context = canvas.getContext("webgl2", {
-    antialias: true,
-    alpha: true,
-    preserveDrawingBuffer: true,
-  });
-  if (!context) return null;
-  const renderer = new three.WebGLRenderer({ canvas, context, alpha: true });
-  renderer.localClippingEnabled = true;
   const camera = new three.PerspectiveCamera(30);
   camera.up.set(0, 0, 0).setComponent(upAxis, 1);
   const key = new three.DirectionalLight(0xffffff, 2.3);
   key.position.set(-0.6, 0.8, 0.7);
   camera.add(key, key.target);
   const scene = new three.Scene().add(camera, new three.AmbientLight(0xffffff, 0.9));
+  const draw = painter(canvas, scene, camera, signal);
+  if (!draw) return null;
 
-  let pending = 0;
   const stage: Stage = {
     canvas,
     scene,
     camera,
     orbit: new OrbitControls(camera, canvas),
     size: 1,
-    draw() {
-      if (pending) return;
-      pending = requestAnimationFrame(() => {
-        pending = 0;
-        if (!signal.aborted) renderer.render(scene, camera);
-      });
-    },
+    draw,
     frame(box) {
       const { center, radius } = box.getBoundingSphere(new three.Sphere());
       stage.size = radius || 1;
@@ -107,7 +106,7 @@ export function createStage(upAxis: number, signal: AbortSignal): Stage | null {
         .setComponent(upAxis, 0.46)
         .setComponent((upAxis + 1) % 3, 0.76)
         .setComponent((upAxis + 2) % 3, 0.44);
-      camera.position.copy(center).addScaledVector(eye.normalize(), 3.5 * stage.size);
+      camera.position.copy(center).addScaledVector(eye.normalize(), 3.8 * stage.size);
       Object.assign(camera, {
         near: stage.size / 50,
         far: stage.size * 100,
@@ -118,23 +117,5 @@ export function createStage(upAxis: number, signal: AbortSignal): Stage | null {
   };
   stage.orbit.addEventListener("change", stage.draw);
   canvas.onkeydown = (event) => turnByKey(stage, event);
-  const sizing = new ResizeObserver(() => {
-    if (canvas.clientHeight === 0) return;
-    renderer.setSize(
-      canvas.clientWidth * devicePixelRatio,
-      canvas.clientHeight * devicePixelRatio,
-      false,
-    );
-    camera.aspect = canvas.clientWidth / canvas.clientHeight;
-    camera.updateProjectionMatrix();
-    stage.draw();
-  });
-  sizing.observe(canvas);
-  signal.addEventListener("abort", () => {
-    sizing.disconnect();
-    renderer.dispose();
-    // Later, so that the picture stays until the next view replaces it.
-    setTimeout(() => renderer.forceContextLoss(), 1000);
-  });
   return stage;
 }

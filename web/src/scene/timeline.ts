@@ -54,7 +54,13 @@ export function timeline(
     seek(slider.valueAsNumber);
   };
   return {
-    element: el("div", { className: "controls" }, play, labelled("time", slider, ""), readout),
+    element: el(
+      "div",
+      { className: "controls timeline" },
+      play,
+      labelled("time", slider, ""),
+      readout,
+    ),
     seek,
   };
 }

@@ -32,6 +32,7 @@ export interface View {
   frames?: Float32Array;
   volume?: Volume;
   contacts?: Float32Array; // a place and a time each, in order of time
+  first_time?: number; // all other times count from this one
   focus?: number; // the time to open at
 }
 

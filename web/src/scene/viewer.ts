@@ -7,8 +7,8 @@ import { actions, button, type Child, help, replacedBy } from "../dom";
 import { startJob } from "../jobs/start";
 import type { Visit } from "../live";
 import type { Job } from "../types";
-import { showMotion } from "./motion";
-import { colours, createStage, meshOf, type Stage } from "./stage";
+import { moment, showMotion } from "./motion";
+import { colours, createStage, meshOf, type Stage, untinted } from "./stage";
 import { loadView, type View } from "./view";
 import { showVoxels, voxelMesh } from "./voxels";
 
@@ -53,8 +53,11 @@ async function build(job: Job, still: HTMLElement, visit: Visit): Promise<Child[
   const note = view.fixed.simplified && help("The mesh is simplified in this view.");
   if (view.moving) {
     const motion = showMotion(stage, view, view.moving, charts, visit.signal);
-    if (view.volume) stage.scene.add(await voxelMesh(view.volume, colours.contact));
-    return [stage.canvas, ...motion.controls, note, ...motion.charts];
+    if (view.volume) stage.scene.add(untinted(await voxelMesh(view.volume, colours.contact)));
+    const legend =
+      view.volume &&
+      help(`The red voxels collide at ${moment(view, view.focus ?? 0)}, when the most do.`);
+    return [stage.canvas, ...motion.controls, legend, note, ...motion.charts];
   }
   const controls = view.volume
     ? await showVoxels(stage, view.volume, model, view.up_axis)

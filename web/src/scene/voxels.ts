@@ -3,7 +3,7 @@
 import * as three from "three";
 import { type Child, el, help, options } from "../dom";
 import { labelled } from "../jobs/fields";
-import { colours, geometryOf, type Stage, solidMaterial } from "./stage";
+import { colours, geometryOf, type Stage, solidMaterial, untinted } from "./stage";
 import type { Triple, Volume } from "./view";
 
 const stridesOf = ({ dims }: Volume): Triple => [dims[1] * dims[2], dims[2], 1];
@@ -90,10 +90,8 @@ function sliceMesh(volume: Volume, axis: number, layer: number) {
   );
   const unit = (index: number) => new three.Vector3().setComponent(index, 1);
   geometry.applyMatrix4(new three.Matrix4().makeBasis(unit(u), unit(v), unit(axis)));
-  return new three.Mesh(
-    geometry,
-    new three.MeshBasicMaterial({ map, alphaTest: 0.5, side: three.DoubleSide }),
-  );
+  const material = new three.MeshBasicMaterial({ map, alphaTest: 0.5, side: three.DoubleSide });
+  return untinted(new three.Mesh(geometry, material));
 }
 
 export async function showVoxels(
