@@ -13,7 +13,8 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(test_${name} PRIVATE test_support)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME unit/${name} COMMAND test_${name})
-  set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600)
+  set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/kernel-cache)
 endforeach()
 
 file(GLOB program_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} api/*.js browser/*.js)

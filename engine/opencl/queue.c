@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_KERNELS = 16, MOST_EVENTS = 256, GROUP_SIZE = 64, FIRST_SLICE = 1024 };
+enum { MOST_KERNELS = 16, MOST_EVENTS = 256, GROUP_SIZE = 64, LEAST_SLICE = 128 };
 
 // PoCL compiles a kernel again for a launch of more than 65,535 items.
 enum { MOST_CPU_SLICE = 1 << 15, MOST_GPU_SLICE = 1 << 24 };
@@ -165,7 +165,7 @@ static bool launch_slices(mmk_device *device, kernel *code, size_t count) {
             code->slice =
                 MMK_MIN(code->slice * (is_gpu ? 16 : 2), is_gpu ? MOST_GPU_SLICE : MOST_CPU_SLICE);
         else if (took > 4 * slice_seconds)
-            code->slice = MMK_MAX(code->slice / 4, 2 * GROUP_SIZE);
+            code->slice = MMK_MAX(code->slice / 4, LEAST_SLICE);
     }
     return true;
 }
@@ -199,7 +199,7 @@ static bool ready_kernels(mmk_device *device) {
     bool is_gpu = strcmp(mmk_device_about(device)->type, "gpu") == 0;
     for (; device->kernel_count < count; device->kernel_count++) {
         kernel *code = &device->kernels[device->kernel_count];
-        *code = (kernel){handles[device->kernel_count], .slice = FIRST_SLICE * (is_gpu ? 128 : 1)};
+        *code = (kernel){handles[device->kernel_count], .slice = LEAST_SLICE << (is_gpu ? 10 : 0)};
         cl_uint arguments = 0;
         cl->clGetKernelInfo(code->handle, CL_KERNEL_FUNCTION_NAME, sizeof code->name - 1,
                             code->name, NULL);

@@ -157,7 +157,7 @@ bool mmk_device_step(mmk_world *world) {
     MMK_LAUNCH(device, "prepare", count, &on->settings, &on->bodies, &on->islands, &on->stances,
                CONTACTS(on->now), CONTACTS(on->before), &on->movers, &on->results, &on->starts);
     take_results(on);
-    for (int left = world->options.substeps - 1; left >= 0 && mmk_progress(world->task, 0); left--)
+    for (int left = world->substeps - 1; left >= 0 && mmk_progress(world->task, 0); left--)
         run_substep(world, left == 0);
     contact_buffers spare = on->before;
     on->before = on->now;

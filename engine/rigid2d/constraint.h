@@ -115,7 +115,7 @@ MMK_INLINE mmk_xy mmk_solve_points(const mmk_constraint *c, mmk_xy error, mmk_xy
 
 // Adds to `sum` what cancels the errors in the points' speeds, and then what friction can do.
 MMK_INLINE void mmk_solve_speeds(const mmk_constraint *c, mmk_impulses *sum, mmk_motions *a,
-                                 mmk_motions *b, mmk_xy error) {
+                                 mmk_motions *b, mmk_xy error, mmk_real rub_mass) {
     mmk_xy more = mmk_solve_points(c, error, (mmk_xy){-sum->push[0], -sum->push[1]});
     sum->push[0] += more.x;
     sum->push[1] += more.y;
@@ -124,7 +124,7 @@ MMK_INLINE void mmk_solve_speeds(const mmk_constraint *c, mmk_impulses *sum, mmk
     mmk_real slip = (c->nx * (b->vy - a->vy) - c->ny * (b->vx - a->vx)) +
                     (b->spin * c->rub_arm_b - a->spin * c->rub_arm_a);
     mmk_real most = c->friction * (sum->push[0] + sum->push[1]);
-    mmk_real rub = mmk_lesser(mmk_greater(sum->rub - c->rub_mass * slip, -most), most);
+    mmk_real rub = mmk_lesser(mmk_greater(sum->rub - rub_mass * slip, -most), most);
     mmk_apply_rub(c, a, b, rub - sum->rub);
     sum->rub = rub;
 }
@@ -152,7 +152,9 @@ MMK_INLINE void mmk_solve_contact(mmk_constraint *c, mmk_motions *a, mmk_motions
     mmk_xy error = {mmk_parting_speed(c, a, b, 0) + mmk_greater(gap.x, MMK_ZERO) * rate,
                     mmk_parting_speed(c, a, b, 1) + mmk_greater(gap.y, MMK_ZERO) * rate};
     mmk_push_apart(c, a, b, gap);
-    mmk_solve_speeds(c, &c->sum, a, b, error);
+    // Between moving bodies friction goes by halves, or tightly packed ones would rattle for ever.
+    mmk_mask on_ground = mmk_at_most(mmk_lesser(a->inverse_mass, b->inverse_mass), MMK_ZERO);
+    mmk_solve_speeds(c, &c->sum, a, b, error, mmk_pick(on_ground, c->rub_mass, c->rub_mass * 0.5f));
 }
 
 MMK_INLINE mmk_bounce mmk_await_bounce(const mmk_constraint *c, const mmk_motions *a,
@@ -177,6 +179,6 @@ MMK_INLINE void mmk_bounce_contact(const mmk_constraint *c, mmk_bounce *bounce, 
         error[i] = mmk_pick(idle, mmk_all(1e12f), mmk_parting_speed(c, a, b, i) + wanted);
     }
     mmk_impulses sum = {{MMK_ZERO, MMK_ZERO}, MMK_ZERO};
-    mmk_solve_speeds(c, &sum, a, b, (mmk_xy){error[0], error[1]});
+    mmk_solve_speeds(c, &sum, a, b, (mmk_xy){error[0], error[1]}, c->rub_mass);
     *bounce = mmk_await_bounce(c, a, b, bounce->restitution);
 }

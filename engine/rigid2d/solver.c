@@ -134,13 +134,21 @@ static void for_all_groups(mmk_world *world, mmk_range_fn *body) {
     share(world->task, world->groups.count, GROUPS_A_RANGE / 2, body, &(mmk_group_pass){world});
 }
 
-static void for_each_color(mmk_world *world, mmk_range_fn *body) {
-    mmk_group_pass pass = {world};
-    for (int color = 0; pass.first < world->groups.count && mmk_ok(world->task); color++) {
+static void for_each_color(mmk_world *world, mmk_range_fn *body, bool backwards) {
+    for (int i = 0; i < MMK_COLORS && mmk_ok(world->task); i++) {
+        int color = backwards ? MMK_COLORS - 1 - i : i;
+        mmk_group_pass pass = {world, color ? world->color_ends[color - 1] : 0};
         size_t count = world->color_ends[color] - pass.first;
-        share(world->task, count, color == MMK_COLORS - 1 ? count : GROUPS_A_RANGE, body, &pass);
-        pass.first += count;
+        if (count > 0)
+            share(world->task, count, color == MMK_COLORS - 1 ? count : GROUPS_A_RANGE, body,
+                  &pass);
     }
+}
+
+// A fixed order of colours feeds a slow sway in a tightly packed wall, so the order turns round
+// halfway through the step. Turning more often than every fourth substep would resonate.
+static bool runs_backwards(int left, int substeps) {
+    return substeps >= 8 && left < substeps / 2;
 }
 
 static void apply_forces(void *context, size_t begin, size_t end, int worker) {
@@ -205,12 +213,13 @@ static void run_substeps(mmk_world *world) {
     mmk_task *task = world->task;
     for_all_groups(world, MMK_DISPATCH(task, mmk_prepare_groups));
     for_all_bodies(world, apply_forces);
-    for_each_color(world, MMK_DISPATCH(task, mmk_warm_groups));
-    for (int left = world->options.substeps - 1; left >= 0 && mmk_ok(task); left--) {
-        for_each_color(world, MMK_DISPATCH(task, mmk_solve_groups));
+    for_each_color(world, MMK_DISPATCH(task, mmk_warm_groups), false);
+    for (int left = world->substeps - 1; left >= 0 && mmk_ok(task); left--) {
+        for_each_color(world, MMK_DISPATCH(task, mmk_solve_groups),
+                       runs_backwards(left, world->substeps));
         for_all_bodies(world, left && !world->bounces ? drift_and_repeat : drift_bodies);
         if (world->bounces)
-            for_each_color(world, MMK_DISPATCH(task, mmk_bounce_groups));
+            for_each_color(world, MMK_DISPATCH(task, mmk_bounce_groups), false);
         if (world->bounces && left)
             for_all_bodies(world, repeat_changes);
     }

@@ -7,6 +7,10 @@ mmk_forces mmk_world_forces(const mmk_world *world) {
     return world->forces;
 }
 
+int mmk_world_substeps(const mmk_world *world) {
+    return world->substeps;
+}
+
 size_t mmk_world_count(const mmk_world *world) {
     return world->bodies.count;
 }

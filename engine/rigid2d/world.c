@@ -9,7 +9,7 @@ mmk_rigid_body mmk_rigid_body_defaults(void) {
 }
 
 mmk_world_options mmk_world_defaults(void) {
-    return (mmk_world_options){.sleep = true, .substeps = MMK_DEFAULT_SUBSTEPS};
+    return (mmk_world_options){.sleep = true};
 }
 
 mmk_world *mmk_world_create(mmk_task *task, const mmk_world_options *options) {
@@ -17,7 +17,6 @@ mmk_world *mmk_world_create(mmk_task *task, const mmk_world_options *options) {
     if (!world)
         return NULL;
     *world = (mmk_world){task, *options, .forces = {.gravity = {0, -10}}, .is_changed = true};
-    world->options.substeps = MMK_MAX(options->substeps, 1);
     return world;
 }
 
@@ -54,6 +53,7 @@ const mmk_rigid *mmk_world_bodies(mmk_world *world) {
 static void note_change(mmk_world *world) {
     mmk_world_bodies(world);
     world->is_changed = world->is_stirred = true;
+    world->mass_ratio = 0;
 }
 
 static const char *body_fault(const mmk_rigid_body *body) {
@@ -157,18 +157,44 @@ bool mmk_world_set_forces(mmk_world *world, mmk_forces forces) {
     return mmk_ok(world->task);
 }
 
+static void measure_bodies(mmk_world *world) {
+    const mmk_rigid *body = world->bodies.items;
+    double sum = 0, count = 0, least = INFINITY, most = 0;
+    for (size_t i = 0; i < world->bodies.count; i++)
+        if (body[i].inverse_mass > 0) {
+            sum += log((double)body[i].thickness);
+            count++;
+            least = mmk_min(least, body[i].inverse_mass);
+            most = mmk_max(most, body[i].inverse_mass);
+        }
+    world->usual_thickness = exp(sum / mmk_max(count, 1));
+    world->mass_ratio = mmk_max(most / least, 1);
+}
+
+// A contact gives way by about what the forces move a body in a substep, times the masses that it
+// carries. This keeps that a small share of a body, so that a stack of 25 stands at any scale.
+static int choose_substeps(mmk_world *world, double pull, double seconds) {
+    if (world->options.substeps > 0)
+        return world->options.substeps;
+    if (world->mass_ratio == 0)
+        measure_bodies(world);
+    double fall = seconds * sqrt(pull / world->usual_thickness);
+    return (int)mmk_clamp(ceil(fall * mmk_max(75, 14 * sqrt(world->mass_ratio))), 8, 64);
+}
+
 static bool begin_step(mmk_world *world, double seconds) {
     if (!(seconds > 0 && isfinite(seconds)))
         return mmk_fail(world->task, MMK_BAD_INPUT, "a step must take more than 0 seconds");
     mmk_forces forces = world->forces;
     double pull = hypot(forces.gravity.x, forces.gravity.y) + fabs(forces.attraction);
+    world->substeps = choose_substeps(world, pull, seconds);
     world->step = (mmk_step){forces.gravity.x,
                              forces.gravity.y,
                              forces.attractor.x,
                              forces.attractor.y,
                              forces.attraction,
                              seconds,
-                             .substep = (float)(seconds / world->options.substeps),
+                             .substep = (float)(seconds / world->substeps),
                              .sag = (float)(pull * seconds * seconds),
                              .least_bounce = (float)(pull * bounce_steps * seconds),
                              .calm_speed = (float)(pull * calm_seconds)};

@@ -49,9 +49,11 @@ struct mmk_world {
     mmk_world_options options;
     mmk_forces forces;
     mmk_step step;
-    bool bounces;    // some body has restitution
-    bool is_changed; // bodies came or went, and the device does not know yet
-    bool is_stirred; // bodies or forces changed since the last step
+    int substeps;
+    double usual_thickness, mass_ratio; // of the moving bodies; 0 until they are measured
+    bool bounces;                       // some body has restitution
+    bool is_changed;                    // bodies came or went, and the device does not know yet
+    bool is_stirred;                    // bodies or forces changed since the last step
     bool all_asleep;
     struct mmk_device_world *on_device;
 

@@ -23,7 +23,9 @@ static const param_spec params[] = {
     BACKEND_PARAMS,
     {"dt", PARAM_NUMBER, "The length of a step", "0.016666666666666666", .min = 1e-9, .max = 10,
      .unit = "seconds", .advanced = true},
-    {"substeps", PARAM_INTEGER, "The solver's passes in a step; more make stacks stiffer", "8",
+    {"substeps", PARAM_INTEGER,
+     "The solver's passes in a step; more make stacks stiffer. From 8 to 64, to suit the scene, "
+     "unless given",
      .min = 1, .max = 1000, .advanced = true},
     {"sleep", PARAM_CHOICE, "Whether bodies that have come to rest stop being solved",
      .choices = (const char *const[]){"on", "off", NULL}, .advanced = true},
@@ -139,6 +141,7 @@ static bool report(job *work) {
         deepest = fmax(deepest, -fmin(contacts->items[i].gaps[0], contacts->items[i].gaps[1]));
     }
     mmk_free(contacts);
+    json_set(work->params, "substeps", cJSON_CreateNumber(mmk_world_substeps(state->world)));
     for (size_t i = 0; i < count; i++)
         sleeping += mmk_world_is_asleep(state->world, i);
     cJSON_AddNumberToObject(work->summary, "bodies", (double)count);

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { useKernelCache } from "../support/opencl.js";
 import { assertRefused, program, result, scratchFile, scratchFolder } from "../support/program.js";
+import { withService } from "../support/service.js";
 
 useKernelCache();
 
@@ -105,6 +106,19 @@ test("compilation is cached, is kept out of the timings, and survives a damaged 
   writeFileSync(join(folder, readdirSync(folder)[0]), "not a program at all");
   assert.equal(render().digest, cold.digest);
 });
+
+test(
+  "the service lists the devices, runs jobs on them, and cancels those",
+  withService(async (service) => {
+    assert.deepEqual((await service.json("/health")).devices, result("devices").devices);
+    const job = (params) => ({ kind: "rigid2d", params: { backend: "opencl", ...params } });
+    const short = await service.run(job({ steps: 20 }));
+    assert.equal(short.result.digest, result("rigid2d", "--steps", 20, ...opencl).digest);
+    const long = await service.started(job({ bodies: 3000, steps: 1e9, method: "all-pairs" }));
+    await service.job(long, 1);
+    assert.equal((await service.cancel(long)).state, "cancelled");
+  }),
+);
 
 test("without a device there is an error, and no fall-back", () => {
   const bare = { OCL_ICD_VENDORS: scratchFolder() };

@@ -154,6 +154,28 @@ test("OpenCL finds the contacts that the CPU does, with either method", () => {
   assert.equal(digests[0], digests[1]);
 });
 
+test("small boxes stack, a light one carries a heavy one, and a tight pyramid stands", () => {
+  const small = (_, i) => ({
+    vertices: box(0.05),
+    position: [5e-4 * Math.sin(i), 0.05 * i + 0.025],
+  });
+  const heavy = (_, i) => ({ vertices: box(1), position: [0.1 * i, i + 0.5], density: 1000 ** i });
+  const row = (_, y) =>
+    Array.from({ length: 30 - y }, (_, x) => ({
+      vertices: box(1),
+      position: [x + y / 2, y + 0.5],
+    }));
+  for (const [length, make, tolerance] of [
+    [20, small, 0.005],
+    [2, heavy, 0.01],
+    [30, row, 0.05],
+  ]) {
+    const start = Array.from({ length }, make).flat();
+    const { bodies } = simulate({ bodies: [ground, ...start] }, "--steps", 900);
+    assertNear(bodies.at(-1).position, start.at(-1).position, tolerance);
+  }
+});
+
 test("an elastic body bounces back to its height", () => {
   const ball = { vertices: box(1), position: [0, 5.5], restitution: 1 };
   assertNear(

@@ -6,7 +6,6 @@
 
 #define MMK_MAX_BODIES 1000000
 #define MMK_MAX_CORNERS 256
-#define MMK_DEFAULT_SUBSTEPS 8
 
 typedef struct mmk_vec2 {
     double x, y;
@@ -39,7 +38,7 @@ typedef struct mmk_forces {
 typedef struct mmk_world_options {
     bool all_pairs; // try every pair in every step, in place of the grid; the answer is the same
     bool sleep;     // groups of bodies that have come to rest stop being solved
-    int substeps;   // of the solver, in each step; more make stacks stiffer
+    int substeps;   // of the solver, in each step; 0 to suit the bodies and forces
     mmk_device *device; // opened for MMK_RIGID_KERNELS; NULL for the CPU
 } mmk_world_options;
 
@@ -60,6 +59,7 @@ bool mmk_world_set_forces(mmk_world *world, mmk_forces forces);
 bool mmk_world_step(mmk_world *world, double seconds, double progress);
 
 mmk_forces mmk_world_forces(const mmk_world *world);
+int mmk_world_substeps(const mmk_world *world); // of the last step
 size_t mmk_world_count(const mmk_world *world);
 // These fetch the state from the device, if it is there. The vertices last until any change.
 mmk_rigid_body mmk_world_body(mmk_world *world, size_t index);
