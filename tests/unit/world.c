@@ -49,7 +49,7 @@ static void change_between_steps(mmk_world *world) {
     forces.attraction = 14;
     assert_true(mmk_world_set_forces(world, forces));
     take_steps(world, 60);
-    assert_near(mmk_world_body(world, 3).position.y, 5, 0.15); // the stack springs a little;
+    assert_near(mmk_world_body(world, 3).position.y, 5, 0.05); // the stack springs a little;
     mmk_world_free(world);
 }
 
