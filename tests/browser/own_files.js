@@ -49,6 +49,7 @@ test(
 
     const bodies = [
       {
+        velocity: [0, 7],
         vertices: [
           [0, 0],
           [1, 0],
@@ -58,6 +59,8 @@ test(
     ];
     await dropAll(page, ["flat.json", JSON.stringify({ bodies })]);
     assert.equal((await run(page, service)).result.summary.bodies, 1);
+    await field(page, "Time").fill("0.7");
+    assert.ok((await drawn(page)).covered > 10_000, "a thrown body stays in sight");
 
     await follow(page, "Benchmarks");
     await page.getByText("None yet").waitFor();

@@ -105,6 +105,7 @@ export function showError(form: HTMLElement, error?: unknown): void {
     .map((word) => form.querySelector<HTMLElement>(`[data-field="${word}"]`))
     .find(Boolean);
   (control?.parentElement ?? form).append(note);
+  note.scrollIntoView({ block: "nearest" });
   if (!control) return;
   control.ariaInvalid = "true";
   control.closest("details")?.setAttribute("open", "");

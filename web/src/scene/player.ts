@@ -47,14 +47,21 @@ function eachCorner(
   }
 }
 
-// Fits the first frame, in which nothing has yet fallen away.
-function fit(canvas: HTMLCanvasElement, bodies: Body[], frame: Float32Array): DOMMatrix {
+// Fits the first frame, in which nothing has yet fallen away, and the height of what is thrown.
+function fit(canvas: HTMLCanvasElement, bodies: Body[], frames: Float32Array[]): DOMMatrix {
   let [left, right, low, high] = [Infinity, -Infinity, Infinity, -Infinity];
   for (const body of bodies)
-    eachCorner(body, frame, (x, y) => {
+    eachCorner(body, frames[0] ?? body.start, (x, y) => {
       [left, right] = [Math.min(left, x), Math.max(right, x)];
       [low, high] = [Math.min(low, y), Math.max(high, y)];
     });
+  // What flies off for good must not shrink the rest to nothing.
+  const ceiling = high + 3 * Math.max(right - left, high - low);
+  for (const frame of frames.filter((_, i) => i % Math.ceil(frames.length / 40) === 0))
+    for (const body of bodies)
+      eachCorner(body, frame, (_, y) => {
+        if (y > high && y < ceiling) high = y;
+      });
   const scale = 0.94 * Math.min(canvas.width / (right - left), canvas.height / (high - low));
   return new DOMMatrix()
     .translate(canvas.width / 2, canvas.height / 2)
@@ -82,7 +89,7 @@ export async function player(path: string, signal: AbortSignal): Promise<HTMLEle
   });
   const [pen, first] = [canvas.getContext("2d"), frames[0]];
   if (!pen || !first) throw new Error("This run cannot be played.");
-  const placing = fit(canvas, bodies, first);
+  const placing = fit(canvas, bodies, frames);
   const duration = frames.at(-1)?.[0] ?? 0;
   const clock = timeline(duration, signal, (time) => {
     const frame = frames.find((one) => (one[0] ?? 0) >= time) ?? first;
