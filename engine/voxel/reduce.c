@@ -57,7 +57,7 @@ static void sample_field(void *context, size_t begin, size_t end, int worker) {
                 float distance =
                     mmk_field_get(job->volume->field, MMK_MIN(x + half, dims[0] - 1),
                                   MMK_MIN(y + half, dims[1] - 1), MMK_MIN(z + half, dims[2] - 1));
-                double level = mmk_min(fabs(distance) * scale + 1, INT8_MAX);
+                double level = mmk_min(fabsf(distance) * scale + 1, INT8_MAX);
                 *cell_at(job, x, y, z) = (int8_t)(distance < 0 ? -level : level);
             }
 }

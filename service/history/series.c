@@ -67,7 +67,10 @@ static phrase series_name(const cJSON *row, const cJSON *params) {
     cJSON_ArrayForEach (item, json_get(row, "sources"))
         phrase_add(&name, " %.64s", json_text(item, "name"));
     cJSON_ArrayForEach (item, params) {
-        phrase_add(&name, " %s=%s", item->string, item->child ? "" : param_to_text(item).text);
+        if (cJSON_IsNumber(item))
+            phrase_add(&name, " %s=%.12g", item->string, item->valuedouble);
+        else
+            phrase_add(&name, " %s=%s", item->string, item->child ? "" : param_to_text(item).text);
         // In full, a camera that was worked out would crowd out the rest.
         for (const cJSON *number = item->child; number; number = number->next)
             phrase_add(&name, "%g%s", number->valuedouble, number->next ? "," : "");

@@ -29,7 +29,7 @@ export const chartX = (svg: SVGSVGElement, event: MouseEvent) =>
 // The marks' own tooltips come too late, so their text is shown under the chart at once.
 export function chart(path: string, onLoad?: (svg: SVGSVGElement) => void): HTMLElement {
   const caption = el("figcaption", { className: "help" });
-  const figure = el("figure", { className: "plot" });
+  const figure = el("figure", { className: "plot", tabIndex: 0 });
   figure.onpointerover = ({ target }) => {
     const mark = (target as Element).closest("g, circle, rect");
     caption.textContent = mark?.querySelector("title")?.textContent ?? caption.textContent;
