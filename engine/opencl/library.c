@@ -15,6 +15,11 @@ __attribute__((visibility("default"))) const char *__lsan_default_options(void);
 const char *__lsan_default_options(void) {
     return "print_suppressions=0";
 }
+// LLVM puts a signal stack of its own in place of the one that the sanitizer would free.
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "use_sigaltstack=0";
+}
 #endif
 
 static void copy_text(const mmk_opencl *cl, cl_device_id id, cl_device_info what, char out[128]) {

@@ -2,7 +2,8 @@
 // moving body: they can be solved eight at once and on any number of threads, to the same bits.
 #include "rigid2d/world.h"
 
-enum { GROUPS_A_RANGE = 96, BODIES_A_RANGE = 2048 };
+// A pass is so light that moving the bodies between caches outweighs it, until they fit in none.
+enum { GROUPS_A_RANGE = 2048, BODIES_A_RANGE = 16384, PREPARED_AT_ONCE = 128 };
 
 // Lists in `live` the pairs that are contacts. The others forget their impulses.
 static bool list_contacts(mmk_world *world) {
@@ -131,7 +132,7 @@ static void share(mmk_task *task, size_t count, size_t grain, mmk_range_fn *body
 }
 
 static void for_all_groups(mmk_world *world, mmk_range_fn *body) {
-    share(world->task, world->groups.count, GROUPS_A_RANGE / 2, body, &(mmk_group_pass){world});
+    share(world->task, world->groups.count, PREPARED_AT_ONCE, body, &(mmk_group_pass){world});
 }
 
 static void for_each_color(mmk_world *world, mmk_range_fn *body, bool backwards) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { MOST_BODIES = 20000 };
 
@@ -54,17 +55,22 @@ static double simulate(FILE *scene, FILE *poses) {
 }
 
 int main(int count, char **words) {
-    printf("{\"context\": {}, \"benchmarks\": [");
+    // Chipmunk greets on the standard output.
+    FILE *out = fdopen(dup(STDOUT_FILENO), "w");
+    if (!out || !freopen("/dev/null", "w", stdout))
+        exit(1);
+    fprintf(out, "{\"context\": {}, \"benchmarks\": [");
     for (int i = 0; count == 4 && i < atoi(words[3]); i++) {
         FILE *scene = fopen(words[1], "r"), *poses = fopen(words[2], "w");
         if (!scene || !poses)
             exit(1);
-        printf("%s{\"name\": \"pile\", \"run_name\": \"pile\", \"run_type\": \"iteration\", "
-               "\"real_time\": %g, \"time_unit\": \"s\"}",
-               i ? ", " : "", simulate(scene, poses));
+        fprintf(out,
+                "%s{\"name\": \"pile\", \"run_name\": \"pile\", \"run_type\": \"iteration\", "
+                "\"real_time\": %g, \"time_unit\": \"s\"}",
+                i ? ", " : "", simulate(scene, poses));
         fclose(scene);
         fclose(poses);
     }
-    puts("]}");
-    return 0;
+    fputs("]}\n", out);
+    return fclose(out);
 }
