@@ -213,6 +213,24 @@ MMK_INLINE f32x8 f32x8_sqrt(f32x8 a) {
 #endif
 }
 
+MMK_INLINE f64x4 f64x4_sqrt(f64x4 a) {
+#ifdef __AVX2__
+    return _mm256_sqrt_pd(a);
+#else
+    for (int lane = 0; lane < 4; lane++)
+        a[lane] = __builtin_sqrt(a[lane]);
+    return a;
+#endif
+}
+
+MMK_INLINE f32x8 f32x8_min3(f32x8 a, f32x8 b, f32x8 c) {
+    return f32x8_min(f32x8_min(a, b), c);
+}
+
+MMK_INLINE f32x8 f32x8_max3(f32x8 a, f32x8 b, f32x8 c) {
+    return f32x8_max(f32x8_max(a, b), c);
+}
+
 // `magnitude`, which is not negative, with the sign of `sign`.
 MMK_INLINE f64x4 f64x4_with_sign(f64x4 magnitude, f64x4 sign) {
     return (f64x4)((u64x4)magnitude | ((u64x4)sign & (uint64_t)INT64_MIN));

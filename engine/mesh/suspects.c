@@ -89,12 +89,12 @@ static bool extract(mmk_task *task, const screening *job, mmk_suspects *suspects
     suspects->vertices = mmk_alloc(task, 3 * count, sizeof *suspects->vertices);
     if (!suspects->mesh.triangles || !suspects->vertices)
         return false;
-    FOR_EACH_SET(mark, job->marks, mesh->vertex_count) {
+    FOR_EACH_SET (mark, job->marks, mesh->vertex_count) {
         job->flows[mark - job->marks] = 0;
         renumber(job, suspects, (uint32_t)(mark - job->marks));
     }
     suspects->whole_count = suspects->mesh.vertex_count;
-    FOR_EACH_SET(pick, job->picks, mesh->triangle_count) {
+    FOR_EACH_SET (pick, job->picks, mesh->triangle_count) {
         mmk_triangle *copy = &suspects->mesh.triangles[suspects->mesh.triangle_count++];
         for (int i = 0; i < 3; i++)
             copy->corner[i] = renumber(job, suspects, mesh->triangles[pick - job->picks].corner[i]);

@@ -1,4 +1,5 @@
 // Scenes of random spheres or triangles, for comparing structures.
+#include "core/random.h"
 #include "ray/scene.h"
 
 enum { CLUSTERS = 4 };

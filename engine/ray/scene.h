@@ -57,11 +57,3 @@ static inline const mmk_vec3 *mmk_scene_corner(const mmk_scene *scene, size_t pr
     return (const mmk_vec3 *)scene->vertices.items +
            mmk_scene_primitive(scene, primitive)->corner[i];
 }
-
-// SplitMix64 (Steele, Lea and Flood, 2014), as a number from 0 up to 1.
-static inline double mmk_next_random(uint64_t *state) {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return (double)((bits ^ bits >> 31) >> 11) * 0x1p-53;
-}

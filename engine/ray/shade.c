@@ -1,6 +1,7 @@
 // Whitted's shading ("An improved illumination model for shaded display", 1980) and ambient
 // occlusion. Each kind of secondary ray is gathered from a whole batch and traced as one.
 #include "ray/shade.h"
+#include "core/random.h"
 
 enum { MAX_BOUNCES = 6, AO_RAYS = 4 };
 

@@ -5,7 +5,7 @@
 // coordinates", 1997). Nothing needs clipping. As in the wide tree, floats only filter: each pixel
 // keeps the nearest triangle that it surely sees, to test at the end, and any in doubt at once.
 #include "ray/tiles.h"
-#include "ray/simd_extra.h"
+#include "core/lanes.h"
 #include "ray/triangles4.h"
 
 enum { ROW = MMK_IMAGE_TILE + 8 };
@@ -148,9 +148,9 @@ MMK_INLINE void draw(canvas *tile, mmk_tile_entry entry, const planes *shape) {
         i32x8 in_box = f32x8_at_most(columns, last_column);
         f32x8 row = {0};
         for (int y = entry.first[1]; y <= entry.last[1]; y++, row += 1) {
-            f32x8 inside = ray_f32x8_min3(plane_values(shape, 0, columns, row),
-                                          plane_values(shape, 1, columns, row),
-                                          plane_values(shape, 2, columns, row));
+            f32x8 inside = f32x8_min3(plane_values(shape, 0, columns, row),
+                                      plane_values(shape, 1, columns, row),
+                                      plane_values(shape, 2, columns, row));
             f32x8 nearness = plane_values(shape, 3, columns, row);
             cover(tile, x, y, entry.triangle, in_box & ~f32x8_at_most(inside, f32x8_splat(-doubt)),
                   f32x8_at_most(f32x8_splat(doubt), inside), nearness - shape->doubt[3],
@@ -215,7 +215,7 @@ MMK_INLINE void finish_pixels(canvas *tile, int x, int y, const f64x4 along[3], 
         }
     }
     f64x4 length = along[0] * along[0] + along[1] * along[1] + along[2] * along[2];
-    t = f64x4_min(t, f64x4_load(found)) * ray_f64x4_sqrt(length);
+    t = f64x4_min(t, f64x4_load(found)) * f64x4_sqrt(length);
     memcpy(found, &t, sizeof t);
 }
 

@@ -97,7 +97,7 @@ MMK_INLINE void visit_node(flight *all, size_t ray) {
     i32x8 entered = f32x8_at_most(enter, leave), steps;
     memcpy(&steps, node->child, sizeof steps);
     all->keys[ray] = (f32x8)(keys & entered);
-    all->children[ray] = (i32x8)((u64x4)steps << STEP_SHIFT) | ray_i32x8_of_bytes(node->leaf_size);
+    all->children[ray] = (i32x8)((u64x4)steps << STEP_SHIFT) | i32x8_of_bytes(node->leaf_size);
     all->searches[ray].nodes++;
     all->entered[ray] = i32x8_bits(entered);
 }
@@ -105,11 +105,11 @@ MMK_INLINE void visit_node(flight *all, size_t ray) {
 // Steps to the nearest of several children, and pushes the others, the farthest first.
 MMK_INLINE void choose_child(flight *all, size_t ray) {
     uint32_t top = all->walkers[ray].top, others = __builtin_popcount(all->entered[ray]) - 1;
-    f32x8 sorted = ray_f32x8_sort(all->keys[ray]);
-    i32x8 steps = ray_i32x8_pick(all->children[ray], (i32x8)sorted);
+    f32x8 sorted = f32x8_sort(all->keys[ray]);
+    i32x8 steps = i32x8_pick(all->children[ray], (i32x8)sorted);
     f32x8_store(all->stacks[ray].enter + top, sorted);
     memcpy(all->stacks[ray].steps + top, &steps, sizeof steps);
-    all->steps[ray] = (uint32_t)ray_i32x8_pick(steps, i32x8_splat((int32_t)others))[0];
+    all->steps[ray] = (uint32_t)i32x8_pick(steps, i32x8_splat((int32_t)others))[0];
     all->walkers[ray].top = top + others;
 }
 
@@ -182,12 +182,12 @@ MMK_INLINE void visit_leaf(flight *all, size_t ray) {
 static void test_pending(flight *all, uint64_t launched) {
     const mmk_scene *scene = all->tracer->scene;
     uint64_t hit = 0;
-    FOR_EACH_RAY(ray, launched)
-    hit |= (uint64_t)(all->walkers[ray].pending != MMK_NO_PRIMITIVE) << ray;
-    FOR_EACH_RAY(ray, hit)
-    for (int k = 0; k < 3; k++)
-        __builtin_prefetch(mmk_scene_corner(scene, all->walkers[ray].pending, k));
-    FOR_EACH_RAY(ray, hit) {
+    FOR_EACH_RAY (ray, launched)
+        hit |= (uint64_t)(all->walkers[ray].pending != MMK_NO_PRIMITIVE) << ray;
+    FOR_EACH_RAY (ray, hit)
+        for (int k = 0; k < 3; k++)
+            __builtin_prefetch(mmk_scene_corner(scene, all->walkers[ray].pending, k));
+    FOR_EACH_RAY (ray, hit) {
         uint32_t primitive = all->walkers[ray].pending;
         mmk_keep_closer(&all->searches[ray], primitive,
                         mmk_meet(scene, &all->searches[ray], primitive));
@@ -205,18 +205,18 @@ MMK_INLINE void count_entered(const flight *all, uint64_t *none, uint64_t *sever
 }
 
 MMK_INLINE void take_steps(flight *all, uint64_t at_nodes, uint64_t at_leaves) {
-    FOR_EACH_RAY(ray, at_nodes)
-    visit_node(all, ray);
-    FOR_EACH_RAY(ray, at_leaves)
-    visit_leaf(all, ray);
+    FOR_EACH_RAY (ray, at_nodes)
+        visit_node(all, ray);
+    FOR_EACH_RAY (ray, at_leaves)
+        visit_leaf(all, ray);
     uint64_t none = 0, several = 0;
     count_entered(all, &none, &several);
-    FOR_EACH_RAY(ray, at_nodes & ~none & ~several)
-    all->steps[ray] = (uint32_t)all->children[ray][__builtin_ctz(all->entered[ray])];
-    FOR_EACH_RAY(ray, at_nodes & several)
-    choose_child(all, ray);
-    FOR_EACH_RAY(ray, (at_nodes & none) | at_leaves)
-    pop(all, ray);
+    FOR_EACH_RAY (ray, at_nodes & ~none & ~several)
+        all->steps[ray] = (uint32_t)all->children[ray][__builtin_ctz(all->entered[ray])];
+    FOR_EACH_RAY (ray, at_nodes & several)
+        choose_child(all, ray);
+    FOR_EACH_RAY (ray, (at_nodes & none) | at_leaves)
+        pop(all, ray);
 }
 
 static void fly(flight *all, size_t count) {
@@ -232,10 +232,10 @@ static void fly(flight *all, size_t count) {
             walking |= (uint64_t)i32x8_bits(steps | -(steps & INT32_MAX)) << first;
             at_leaves |= (uint64_t)i32x8_bits(-(steps & LEAF_SIZE_MASK)) << first;
         }
-        FOR_EACH_RAY(ray, walking & ~at_leaves)
-        fetch(&all->nodes[all->steps[ray] >> STEP_SHIFT], 4);
-        FOR_EACH_RAY(ray, at_leaves)
-        fetch(leaf_rows(all, ray), 5);
+        FOR_EACH_RAY (ray, walking & ~at_leaves)
+            fetch(&all->nodes[all->steps[ray] >> STEP_SHIFT], 4);
+        FOR_EACH_RAY (ray, at_leaves)
+            fetch(leaf_rows(all, ray), 5);
     }
     test_pending(all, launched);
 }

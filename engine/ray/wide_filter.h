@@ -1,7 +1,7 @@
 // A ray in floats, and its test against a leaf of the wide tree, with bounds on the errors.
 #pragma once
 
-#include "ray/simd_extra.h"
+#include "core/lanes.h"
 
 // A ray from where it enters the scene. Its t counts scene radii along the dominant axis.
 typedef struct walker {
@@ -30,20 +30,20 @@ MMK_INLINE verdicts filter_leaf(const walker *walk, int z, const float *rows, si
         zs[k] = (f32x8_load(rows + z * count) - walk->origin[z]) * walk->shear[z];
         xs[k] = f32x8_load(rows + x * count) - walk->origin[x] - zs[k] * walk->shear[x];
         ys[k] = f32x8_load(rows + y * count) - walk->origin[y] - zs[k] * walk->shear[y];
-        size = ray_f32x8_max3(size, f32x8_abs(xs[k]), f32x8_abs(ys[k]));
+        size = f32x8_max3(size, f32x8_abs(xs[k]), f32x8_abs(ys[k]));
     }
     f32x8 u = xs[2] * ys[1] - ys[2] * xs[1], v = xs[0] * ys[2] - ys[0] * xs[2];
     f32x8 w = xs[1] * ys[0] - ys[1] * xs[0];
     f32x8 doubt = (size + walk->error) * (5 * walk->error);
-    f32x8 least = ray_f32x8_min3(u, v, w), most = ray_f32x8_max3(u, v, w);
+    f32x8 least = f32x8_min3(u, v, w), most = f32x8_max3(u, v, w);
     verdicts found;
     found.possible =
         ~i32x8_bits(f32x8_at_most(doubt, f32x8_min(-least, most))) & ((1u << count) - 1);
     if (!found.possible)
         return found;
 
-    f32x8 nearest = ray_f32x8_min3(zs[0], zs[1], zs[2]);
-    f32x8 farthest = ray_f32x8_max3(zs[0], zs[1], zs[2]), sum = u + v + w;
+    f32x8 nearest = f32x8_min3(zs[0], zs[1], zs[2]);
+    f32x8 farthest = f32x8_max3(zs[0], zs[1], zs[2]), sum = u + v + w;
     f32x8 share = 1 / (f32x8_abs(sum) - 3 * doubt);
     f32x8 t = (u * zs[0] + v * zs[1] + w * zs[2]) / sum;
     f32x8 spread = 3 * doubt * share * (farthest - nearest);

@@ -1,6 +1,6 @@
 // Places the bodies, and runs the narrow phase on eight pairs at once.
+#include "core/lanes.h"
 #include "rigid2d/manifold.h"
-#include "rigid2d/simd_extra.h"
 #include "rigid2d/world.h"
 
 void MMK_KERNEL(mmk_place_bodies)(void *context, size_t begin, size_t end, int worker) {

@@ -160,7 +160,9 @@ static bool fill_grid(search *job) {
 
 static inline bool are_new_neighbours(const mmk_world *world, uint32_t a, uint32_t b) {
     const mmk_rectangle *loose = world->loose.items, *former = world->former.items;
-    return mmk_rectangles_meet(loose[a], loose[b]) & !mmk_rectangles_meet(former[a], former[b]);
+    bool meet = mmk_rectangles_meet(loose[a], loose[b]);
+    bool met = mmk_rectangles_meet(former[a], former[b]);
+    return meet & !met; // with no branch to mispredict
 }
 
 // Of two bodies that both moved, the lower adds the pair.

@@ -1,5 +1,5 @@
 // Random polygons in a box.
-#include "ray/scene.h"
+#include "core/random.h"
 #include "rigid2d/world.h"
 
 static const double spacing = 1.4, wall = 2;

@@ -1,5 +1,5 @@
 // The solver's passes, over groups of eight contacts.
-#include "rigid2d/simd_extra.h"
+#include "core/lanes.h"
 #include "rigid2d/world.h"
 
 static inline const uint32_t *members_of(const mmk_world *world, size_t group) {

@@ -1,7 +1,46 @@
-// Moves between eight rows of floats, anywhere in memory, and vectors that hold a column each.
+// Moving values between lanes: picking, sorting, and turning rows in memory into columns.
 #pragma once
 
 #include "core/simd.h"
+
+// Lane i is values[lanes[i] % 8].
+MMK_INLINE i32x8 i32x8_pick(i32x8 values, i32x8 lanes) {
+#ifdef __AVX2__
+    return (i32x8)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)lanes);
+#else
+    i32x8 picked;
+    for (int lane = 0; lane < 8; lane++)
+        picked[lane] = values[lanes[lane] & 7];
+    return picked;
+#endif
+}
+
+MMK_INLINE i32x8 i32x8_of_bytes(const uint8_t bytes[8]) {
+#ifdef __AVX2__
+    return (i32x8)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
+#else
+    return (i32x8){bytes[0], bytes[1], bytes[2], bytes[3], bytes[4], bytes[5], bytes[6], bytes[7]};
+#endif
+}
+
+// The greatest first, by a bitonic network. No lane may be NaN.
+MMK_INLINE f32x8 f32x8_sort(f32x8 a) {
+#define MMK_EXCHANGE(partners, ...)                                                                \
+    other = __builtin_shufflevector(a, a, MMK_LIST partners);                                      \
+    a = __builtin_shufflevector(f32x8_max(a, other), f32x8_min(a, other), __VA_ARGS__)
+#define MMK_LIST(...) __VA_ARGS__
+    f32x8 other;
+    // The halves are sorted in opposite ways, so that only one step crosses between them.
+    MMK_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 12, 5, 14, 7);
+    MMK_EXCHANGE((3, 2, 1, 0, 7, 6, 5, 4), 0, 1, 10, 11, 12, 13, 6, 7);
+    MMK_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 12, 5, 14, 7);
+    MMK_EXCHANGE((4, 5, 6, 7, 0, 1, 2, 3), 0, 1, 2, 3, 12, 13, 14, 15);
+    MMK_EXCHANGE((2, 3, 0, 1, 6, 7, 4, 5), 0, 1, 10, 11, 4, 5, 14, 15);
+    MMK_EXCHANGE((1, 0, 3, 2, 5, 4, 7, 6), 0, 9, 2, 11, 4, 13, 6, 15);
+#undef MMK_LIST
+#undef MMK_EXCHANGE
+    return a;
+}
 
 // Transposes each half of four vectors.
 MMK_INLINE void f32x8_transpose_halves(const f32x8 in[4], f32x8 out[4]) {
