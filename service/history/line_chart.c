@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 760, HEIGHT = 340, LEFT = 72, RIGHT = 736, TOP = 78, BOTTOM = 284, COLOURS = 5 };
+enum { LEFT = 72, RIGHT = 736, TOP = 78, BOTTOM = 284, COLOURS = 5 };
 
 typedef struct plot {
     FILE *out;
@@ -62,7 +62,7 @@ static void draw_axes(const plot *axes, const char *quantity) {
         svg_text(axes->out, at, BOTTOM + 20, "note", "middle", phrase_of("%g", value).text);
     }
     svg_text(axes->out, 16, TOP - 14, "note", "start", quantity);
-    svg_text(axes->out, RIGHT, HEIGHT - 12, "note", "end",
+    svg_text(axes->out, RIGHT, LINE_CHART_HEIGHT - 12, "note", "end",
              axes->epoch == 0 ? "Time (s)" : phrase_of("Time (s after %.15g)", axes->epoch).text);
 }
 
@@ -124,19 +124,19 @@ static void draw_point(const plot *axes, const chart_point *point, size_t index)
 
 // Writes a name beside the sample at *x, and moves on.
 static void name_entry(FILE *out, double *x, const char *name) {
-    svg_text(out, *x + 20, HEIGHT - 12, "note", "start", name);
+    svg_text(out, *x + 20, LINE_CHART_HEIGHT - 12, "note", "start", name);
     *x += 36 + 6.5 * (double)strlen(name);
 }
 
 static void draw_legend(FILE *out, const line_chart *chart) {
     double x = 16;
     for (size_t i = 0; i < chart->curve_count; i++) {
-        svg_line(out, x, HEIGHT - 16, x + 14, HEIGHT - 16,
+        svg_line(out, x, LINE_CHART_HEIGHT - 16, x + 14, LINE_CHART_HEIGHT - 16,
                  phrase_of("curve c%zu", i % COLOURS).text);
         name_entry(out, &x, chart->curves[i].name);
     }
     if (chart->limit_name) {
-        svg_line(out, x, HEIGHT - 16, x + 14, HEIGHT - 16, "limit");
+        svg_line(out, x, LINE_CHART_HEIGHT - 16, x + 14, LINE_CHART_HEIGHT - 16, "limit");
         name_entry(out, &x, chart->limit_name);
     }
     bool named[2] = {0};
@@ -145,7 +145,8 @@ static void draw_legend(FILE *out, const line_chart *chart) {
         if (named[stretch->grave])
             continue;
         named[stretch->grave] = true;
-        svg_box(out, x, HEIGHT - 22, 14, 12, stretch->grave ? "alarm" : "caution", stretch->name);
+        svg_box(out, x, LINE_CHART_HEIGHT - 22, 14, 12, stretch->grave ? "alarm" : "caution",
+                stretch->name);
         name_entry(out, &x, stretch->name);
     }
 }
@@ -158,7 +159,7 @@ static void draw_cursor(const plot *axes) {
 
 void write_line_chart(FILE *out, const line_chart *chart) {
     plot axes = plot_of(out, chart);
-    svg_begin(out, WIDTH, HEIGHT, chart->title);
+    svg_begin(out, LINE_CHART_WIDTH, LINE_CHART_HEIGHT, chart->title);
     svg_text(out, 16, 22, "heading", "start", chart->title);
     svg_text(out, 16, 40, "note", "start", chart->subtitle ? chart->subtitle : "");
     draw_axes(&axes, chart->quantity);

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+enum { LINE_CHART_WIDTH = 760, LINE_CHART_HEIGHT = 340 };
+
 typedef struct chart_curve {
     const char *name;
     const double *times, *values; // times never fall; a NaN value leaves a gap

@@ -3,16 +3,11 @@
 #include "history/line_chart.h"
 #include "kinds/pictures.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { CHART_PLACES = 256 };
-
-static bool check_written(job *work, FILE *file) {
-    return !ferror(file) || mmk_fail(work->task, MMK_FAILED, "cannot write: %s", strerror(errno));
-}
 
 // What is not known is left empty.
 static void write_cell(FILE *file, double value, bool known) {
@@ -37,7 +32,7 @@ bool write_collision_table(job *work, FILE *file) {
             fprintf(file, ",%" PRIu64, collision->overlaps[i].voxels);
         fputc('\n', file);
     }
-    return check_written(work, file) && mmk_task_status(work->task) == MMK_OK;
+    return mmk_task_status(work->task) == MMK_OK;
 }
 
 typedef struct reading {
@@ -145,5 +140,5 @@ bool write_collision_chart(job *work, FILE *file) {
                                          has_margin ? "margin" : NULL, state->options.margin});
     mmk_free(stretches);
     mmk_free(readings);
-    return check_written(work, file) && mmk_task_status(work->task) == MMK_OK;
+    return mmk_task_status(work->task) == MMK_OK;
 }

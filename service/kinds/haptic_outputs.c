@@ -3,16 +3,7 @@
 #include "history/line_chart.h"
 #include "history/svg.h"
 
-#include <errno.h>
 #include <string.h>
-
-enum { CHART_WIDTH = 760, CHART_HEIGHT = 340 }; // as write_line_chart() draws them
-
-static bool check_written(job *work, FILE *file) {
-    return (!ferror(file) ||
-            mmk_fail(work->task, MMK_FAILED, "cannot write: %s", strerror(errno))) &&
-           mmk_task_status(work->task) == MMK_OK;
-}
 
 // Adding zero clears the sign of a zero.
 static void write_vector(FILE *file, mmk_vec3 vector, int digits) {
@@ -33,7 +24,7 @@ bool write_haptic_table(job *work, FILE *file) {
         write_vector(file, frame->torque, 10);
         fprintf(file, ",%u,%u,%.2f\n", frame->contacts, frame->lookups, replay->microseconds[i]);
     }
-    return check_written(work, file);
+    return mmk_task_status(work->task) == MMK_OK;
 }
 
 // `values` has a run of one a frame for each name.
@@ -45,7 +36,7 @@ static void write_panel(FILE *file, int index, line_chart chart, const mmk_repla
             (chart_curve){names[chart.curve_count], replay->times,
                           values + chart.curve_count * replay->count, replay->count};
     chart.curves = curves;
-    fprintf(file, "<g transform=\"translate(0 %d)\">\n", index * CHART_HEIGHT);
+    fprintf(file, "<g transform=\"translate(0 %d)\">\n", index * LINE_CHART_HEIGHT);
     write_line_chart(file, &chart);
     fputs("</g>\n", file);
 }
@@ -66,7 +57,7 @@ bool write_haptic_charts(job *work, FILE *file) {
     phrase subject =
         phrase_of("%.50s against %.50s, by %s", basename(work->inputs[TOOL_INPUT].name),
                   basename(work->inputs[SCENE_INPUT].name), json_text(work->params, "method"));
-    svg_begin(file, CHART_WIDTH, 4 * CHART_HEIGHT, "Haptic replay");
+    svg_begin(file, LINE_CHART_WIDTH, 4 * LINE_CHART_HEIGHT, "Haptic replay");
     gather_vectors(replay, false, values);
     write_panel(file, 0, (line_chart){"Force on the hand", subject.text, "Force (N)"}, replay,
                 values, axes);
@@ -83,5 +74,5 @@ bool write_haptic_charts(job *work, FILE *file) {
     write_panel(file, 3, times, replay, replay->microseconds, (const char *const[]){"frame", NULL});
     svg_end(file);
     mmk_free(values);
-    return check_written(work, file);
+    return mmk_task_status(work->task) == MMK_OK;
 }
