@@ -14,6 +14,7 @@ static const double longest_step = 0.9;    // past the clearance: too short to j
 static const double deepest = 0.4;         // where the field still slopes the right way
 static const double full_depth = 0.05;     // at the greatest force
 static const double least_stiffness = 200; // of contact, in couplings
+static const double can_wait = 0.3; // a shorter step, once refused, is left to the next frame
 static const double settled = 1e-4;
 
 static bool map(mmk_task *task, mmk_haptic *haptic, const mmk_solid *scene) {
@@ -181,7 +182,10 @@ static bool settle(mmk_haptic *haptic, mmk_pose hand) {
             !is_blocked && length == wanted
                 ? hand
                 : mmk_twist_apply(&haptic->shell, *tool, mmk_twist_scale(step, length / wanted));
-        sdf->trust = try_pose(haptic, pose, hand) ? mmk_max(sdf->trust, 2 * length) : 0.6 * length;
+        bool is_kept = try_pose(haptic, pose, hand);
+        sdf->trust = is_kept ? mmk_max(sdf->trust, 2 * length) : 0.6 * length;
+        if (is_blocked && !is_kept && length < can_wait)
+            break;
     }
     return is_blocked;
 }

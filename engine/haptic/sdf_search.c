@@ -7,8 +7,8 @@ static const float limit_gap = 1;    // points further from contact limit no ste
 static const float rounding = 1e-3f; // more than floats lose on a gap
 
 // A coarse level may hide this depth of contact, in spheres up to the larger radius. Nothing passes
-// between the centres of spheres of the smaller one.
-static const float hidden_depth = 0.2f, safe_radius = 0.9f, coarsest_radius = 12;
+// between the centres of spheres of the smaller one, even a tip, which the field makes blunt.
+static const float hidden_depth = 0.2f, safe_radius = 0.6f, coarsest_radius = 12;
 
 // Flags on a pending sphere: its centre is in contact; it must be opened at any level.
 #define TOUCHING 0x80000000u
@@ -66,8 +66,30 @@ static double read_wide_field(walk *job, uint32_t point) {
     return sqrt(inside * inside + mmk_dot(outside, outside));
 }
 
+// Round an edge of the scene the field has facets, and their ridges catch between the points of a
+// face like a ratchet's teeth. There the face's own normal is the way of the contact. Where the
+// scene is flat the field is exact, which shows in a slope of 1.
+static void follow_face(const walk *job, const mmk_shell_point *point, size_t row) {
+    float *const *slopes = job->sdf->limits.slopes;
+    mmk_vec3 slope = mmk_vec(slopes[0][row], slopes[1][row], slopes[2][row]);
+    if (point->feature != MMK_ON_FACE || fabs(mmk_dot(slope, slope) - 1) < 1e-3)
+        return;
+    mmk_quat rotation = job->sdf->searched.grip.rotation;
+    mmk_vec3 normal = mmk_normalize(
+        mmk_rotate(rotation, mmk_vec(point->normal[0], point->normal[1], point->normal[2])));
+    double along = mmk_dot(normal, slope);
+    if (along * along < 0.75 * mmk_dot(slope, slope)) // past 30 degrees, it is not what touches
+        return;
+    slope = mmk_scale(normal, along);
+    mmk_vec3 turn = mmk_cross(mmk_rotate(rotation, mmk_shell_place(point, job->inset)), slope);
+    for (int k = 0; k < 3; k++) {
+        slopes[k][row] = (float)slope.at[k];
+        slopes[k + 3][row] = (float)turn.at[k] * job->probe.per_radius;
+    }
+}
+
 // When there is no more room, the last place goes to the deepest.
-static void add_limit(walk *job, const mmk_readings *readings, int lane) {
+static void add_limit(walk *job, uint32_t point, const mmk_readings *readings, int lane) {
     mmk_limits *limits = &job->sdf->limits;
     size_t row = limits->count;
     if (row <= job->last_limit)
@@ -77,6 +99,7 @@ static void add_limit(walk *job, const mmk_readings *readings, int lane) {
     limits->gaps[row] = readings->gaps[lane];
     for (int k = 0; k < 6; k++)
         limits->slopes[k][row] = readings->slopes[k][lane];
+    follow_face(job, &job->probe.points[point], row);
 }
 
 // Whether the centre can stand for the sphere: it can where the tool lies flat along the scene, and
@@ -106,7 +129,7 @@ static void take_reading(walk *job, uint32_t point, const mmk_readings *readings
     double free = readings->free[lane] - rounding;
     job->found.least_gap = mmk_min(job->found.least_gap, gap);
     if (gap < limit_gap)
-        add_limit(job, readings, lane);
+        add_limit(job, point, readings, lane);
     if (point < shell->count) {
         job->found.contacts += gap < 0;
     } else {

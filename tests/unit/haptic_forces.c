@@ -56,6 +56,24 @@ static void an_off_centre_contact_gives_the_torque_of_statics(void **state) {
     assert_near(hypot(run.last->force.x, run.last->force.z), 0, 0.01);
 }
 
+// The scene's edge under the tool's face, where the field has ridges that could catch.
+static void a_face_on_a_ledge_feels_no_friction(void **state) {
+    const double edges[] = {2.5, 5, 7.3};
+    for (size_t i = 0; i < MMK_COUNT(edges); i++) {
+        mmk_mesh *ledge = BLOCKS(*state, {BOX(edges[i], -5, -20, 30, 0, 20)});
+        mmk_path *path = PATH(*state, pose_at(0, 2, 0), pose_at(0, -2, 0), pose_at(0, -2, 0));
+        path->times[1] = 0.2, path->times[2] = 0.4;
+        felt run = feel(*state, ledge, cube_tool(*state), path, in_millimetres(MMK_SDF, 0));
+        mmk_quat tilt = run.last->tool.rotation;
+        mmk_vec3 force = run.last->force, normal = mmk_rotate(tilt, mmk_vec(0, 1, 0));
+        assert_near(mmk_length(mmk_cross(mmk_normalize(force), normal)), 0, 0.03);
+        mmk_vec3 grip = mmk_add(run.last->tool.position, mmk_scale(normal, 10));
+        double torque = 0.001 * mmk_cross(mmk_sub(mmk_vec(edges[i], 0, 0), grip), force).z;
+        assert_near(run.last->torque.z, torque, 0.03 * torque);
+        assert_near(force_swing(&run, 300, run.count), 0, 1e-3);
+    }
+}
+
 static void a_fast_slide_has_no_drag(void **state) {
     mmk_path *path = PATH(*state, pose_at(-18, 3, 0), pose_at(-18, -2, 0), pose_at(18, -2, 0));
     path->times[1] = 0.1, path->times[2] = 0.16; // 0.6 m/s, or four voxels a frame
@@ -202,6 +220,7 @@ int main(void) {
         task_test(free_space_has_no_force),
         task_test(two_millimetres_give_two_newtons),
         task_test(an_off_centre_contact_gives_the_torque_of_statics),
+        task_test(a_face_on_a_ledge_feels_no_friction),
         task_test(a_fast_slide_has_no_drag),
         task_test(the_coupling_saturates),
         task_test(nothing_oscillates_and_no_energy_is_made),
