@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LONG_LAG = 20, FEW_VOXELS = 10 }; // behind the hand; along the tool
+
 static bool report_times(job *work, size_t points) {
     const mmk_replay *replay = ((const haptic_job *)work->state)->replay;
     double *sorted = mmk_alloc(work->task, replay->count, sizeof *sorted);
@@ -45,6 +47,28 @@ static void report_frames(job *work) {
     cJSON_AddNumberToObject(summary, "held_frames", held);
 }
 
+// Either would make the forces mean less than they seem to.
+static void warn_of_shortfalls(job *work, const mmk_haptic_facts *facts) {
+    const haptic_job *state = work->state;
+    double lag = 0;
+    for (size_t i = 0; i < state->replay->count; i++) {
+        const mmk_haptic_frame *frame = &state->replay->frames[i];
+        lag = mmk_length(frame->force) == 0 ? fmax(lag, frame->stretch) : lag;
+    }
+    if (state->options.method != MMK_SDF && lag > LONG_LAG * facts->voxel_size)
+        job_warn(work,
+                 "the free tool fell up to %.3g behind the hand, so it may have missed contacts: "
+                 "this method moves it half a voxel a frame at most. Use sdf, or raise rate or "
+                 "voxel_size",
+                 lag);
+    if (state->options.voxel_size == 0 &&
+        mmk_box_longest_side(state->tool->bounds) < FEW_VOXELS * facts->voxel_size)
+        job_warn(work,
+                 "so much of the scene is near the path that contact begins %g from the surface, "
+                 "which is coarse for this tool: shorten the path, or give a smaller voxel_size",
+                 facts->contact_offset);
+}
+
 bool report_haptic(job *work) {
     const haptic_job *state = work->state;
     mmk_haptic_facts facts = mmk_haptic_describe(state->haptic);
@@ -57,6 +81,7 @@ bool report_haptic(job *work) {
     cJSON_AddNumberToObject(work->summary, "voxmap_bytes", (double)facts.voxmap_bytes);
     cJSON_AddBoolToObject(work->summary, "seated", facts.seated);
     report_frames(work);
+    warn_of_shortfalls(work, &facts);
     work->digest = mmk_replay_digest(state->replay);
     return report_times(work, facts.points);
 }

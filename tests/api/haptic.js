@@ -64,13 +64,26 @@ test("rate, stiffness, max-force, points and grip", () => {
   near(last.ty, 0.02 * last.fz, 0.001 * last.fz);
 });
 
+test("a tool that cannot keep up, and a voxel that is coarse for it, are warned of", () => {
+  const cube = box([-0.02, -0.02, 0], [0.02, 0.02, 0.04]);
+  const drop = (side, height) => {
+    const path = scratchFile("drop.csv", `t,x,y,z\n0,0,0,${height}\n0.01,0,0,-0.002\n`);
+    return ["haptic", box([-side, -side, -0.01], [side, side, 0]), cube, "--path", path];
+  };
+  const fast = [...drop(0.1, 0.05), "--voxel-size", 0.001];
+  assert.deepEqual(result(...fast).warnings, []);
+  assert.match(result(...fast, "--method", "vps99").warnings[0], /behind the hand/);
+  assert.match(result(...drop(10, 3)).warnings[0], /coarse for this tool/);
+});
+
 test("the samples work with every method, and pass --verify", () => {
   const slide = [...press.slice(0, -1), "sample:slide"];
   const peg = ["haptic", "sample:socket", "sample:peg", "--path", "sample:insert", "--units", "cm"];
   for (const method of ["sdf", "vps06", "vps99"])
     for (const job of [press, slide, peg]) {
       const settings = ["--method", method, "--points", 5000, "--verify"];
-      const { summary, verify, rows } = replay(...job, ...settings);
+      const { summary, verify, warnings, rows } = replay(...job, ...settings);
+      assert.deepEqual(warnings, []);
       assert.ok(verify.ok && summary.peak_force > 1 && summary.peak_force < 5);
       assert.deepEqual([rows[0].fy, rows.at(-1).fy], [0, 0]);
       near(Math.min(...rows.map((row) => row.y)), summary.contact_offset, summary.voxel_size);
