@@ -69,7 +69,8 @@ static void a_face_on_a_ledge_feels_no_friction(void **state) {
         assert_near(mmk_length(mmk_cross(mmk_normalize(force), normal)), 0, 0.03);
         mmk_vec3 grip = mmk_add(run.last->tool.position, mmk_scale(normal, 10));
         double torque = 0.001 * mmk_cross(mmk_sub(mmk_vec(edges[i], 0, 0), grip), force).z;
-        assert_near(run.last->torque.z, torque, 0.03 * torque);
+        // The field places the edge to within a voxel, which is the offset.
+        assert_near(run.last->torque.z, torque, 0.001 * run.offset * mmk_length(force));
         assert_near(force_swing(&run, 300, run.count), 0, 1e-3);
     }
 }
