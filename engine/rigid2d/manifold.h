@@ -23,16 +23,20 @@ typedef struct mmk_axis {
     mmk_real nx, ny, score;
 } mmk_axis;
 
+MMK_INLINE mmk_real mmk_lowest_along(mmk_outline2 own, mmk_real nx, mmk_real ny) {
+    mmk_real lowest = mmk_all(INFINITY);
+    for (uint32_t i = 0; i < own.count; i++)
+        lowest = mmk_lesser(lowest, nx * own.corners[i].x + ny * own.corners[i].y);
+    return lowest;
+}
+
 // An axis that stays clear all through the step beats any other, so that a body does not catch on a
 // corner that it only passes. Failing that, the widest gap wins.
 MMK_INLINE mmk_axis mmk_best_axis(mmk_outline2 own, mmk_outline2 other, mmk_passage way) {
     mmk_axis best = {MMK_ZERO, MMK_ZERO, mmk_all(-INFINITY)};
     for (uint32_t i = 0; i < own.count; i++) {
         mmk_corners edge = own.corners[i];
-        mmk_real nearest = mmk_all(INFINITY);
-        for (uint32_t j = 0; j < other.count; j++)
-            nearest =
-                mmk_lesser(nearest, edge.nx * other.corners[j].x + edge.ny * other.corners[j].y);
+        mmk_real nearest = mmk_lowest_along(other, edge.nx, edge.ny);
         mmk_real gap =
             nearest + (edge.nx * (way.offset.x - edge.x) + edge.ny * (way.offset.y - edge.y));
         mmk_real least = gap + mmk_lesser(edge.nx * way.move.x + edge.ny * way.move.y, MMK_ZERO);
@@ -42,6 +46,19 @@ MMK_INLINE mmk_axis mmk_best_axis(mmk_outline2 own, mmk_outline2 other, mmk_pass
                           mmk_greater(best.score, score)};
     }
     return best;
+}
+
+// Corners that pass each other cross every edge's axis. Only the axis across the move stays clear.
+MMK_INLINE mmk_axis mmk_allow_passing(mmk_axis best, mmk_outline2 a, mmk_outline2 b,
+                                      mmk_passage way) {
+    mmk_real side = way.move.x * way.offset.y - way.move.y * way.offset.x;
+    mmk_real scale = 1.0f / mmk_greater(way.travel, mmk_all(1e-15f));
+    scale = mmk_pick(mmk_at_most(MMK_ZERO, side), scale, -scale);
+    mmk_real nx = -way.move.y * scale, ny = way.move.x * scale;
+    mmk_real gap = side * scale + mmk_lowest_along(b, nx, ny) + mmk_lowest_along(a, -nx, -ny);
+    mmk_mask stays = mmk_at_most(-way.tolerance, best.score) | mmk_at_most(gap, MMK_ZERO);
+    return (mmk_axis){mmk_pick(stays, best.nx, nx), mmk_pick(stays, best.ny, ny),
+                      mmk_pick(stays, best.score, gap)};
 }
 
 // An edge's ends, along the tangent and up the normal.
@@ -101,9 +118,10 @@ MMK_INLINE mmk_manifolds mmk_meet_polygons(mmk_outline2 a, mmk_outline2 b, const
     mmk_axis of_a = mmk_best_axis(a, b, way), of_b = mmk_best_axis(b, a, back);
     // A slight preference keeps the normal of two flush faces from going to and fro.
     mmk_mask first = mmk_at_most(of_b.score, of_a.score + thickness * (0.05f * MMK_SLOP));
-    mmk_manifolds found = mmk_clip_edges(a, b, offset, mmk_pick(first, of_a.nx, -of_b.nx),
-                                         mmk_pick(first, of_a.ny, -of_b.ny));
-    found.excess =
-        mmk_greater(of_a.score, of_b.score) - (thickness * MMK_MARGIN + at_a->sweep + at_b->sweep);
+    mmk_axis axis = {mmk_pick(first, of_a.nx, -of_b.nx), mmk_pick(first, of_a.ny, -of_b.ny),
+                     mmk_greater(of_a.score, of_b.score)};
+    axis = mmk_allow_passing(axis, a, b, way);
+    mmk_manifolds found = mmk_clip_edges(a, b, offset, axis.nx, axis.ny);
+    found.excess = axis.score - (thickness * MMK_MARGIN + at_a->sweep + at_b->sweep);
     return found;
 }

@@ -7,6 +7,11 @@ bool job_open_device(job *work, const char *kernels) {
                mmk_fail(work->task, MMK_BAD_INPUT, "device is only for the backend opencl");
     work->device =
         mmk_device_open(work->task, is_named ? job_integer(work, "device") : -1, kernels);
+    if (work->device && !is_named) {
+        mmk_device_list list;
+        mmk_list_devices(&list);
+        json_set(work->params, "device", cJSON_CreateNumber(list.preferred));
+    }
     return work->device;
 }
 

@@ -59,6 +59,22 @@ static bool load(job *work) {
     return !work->inputs[0].name || load_rigid_scene(work, &work->inputs[0], &state->scene);
 }
 
+static void set_pair(cJSON *object, const char *name, mmk_vec2 pair) {
+    json_set(object, name, cJSON_CreateDoubleArray((const double[]){pair.x, pair.y}, 2));
+}
+
+// A scene brings its own forces, and leaves the generator's parameters unused.
+static void note_values_used(job *work, const mmk_forces *forces) {
+    set_pair(work->params, "gravity", forces->gravity);
+    if (forces->attraction != 0) {
+        set_pair(work->params, "attractor", forces->attractor);
+        json_set(work->params, "attraction", cJSON_CreateNumber(forces->attraction));
+    }
+    const char *const unused[] = {"bodies", "seed", "static_share"};
+    for (size_t i = 0; i < COUNT(unused) && work->inputs[0].name; i++)
+        json_set(work->params, unused[i], cJSON_CreateNull());
+}
+
 static bool plan(job *work) {
     mmk_forces *forces = &((simulation *)work->state)->scene.forces;
     const cJSON *attractor = json_get(work->params, "attractor");
@@ -71,6 +87,7 @@ static bool plan(job *work) {
         forces->attraction = json_number(work->params, "attraction");
     else if (attractor && forces->attraction == 0)
         forces->attraction = usual_attraction;
+    note_values_used(work, forces);
     return true;
 }
 

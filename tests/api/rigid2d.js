@@ -96,6 +96,18 @@ function closedForms(name, ...how) {
     assertNear([...end.position, ...end.velocity], [9.89, 0, 0, 0], 0.002);
   });
 
+  test(`${name}: a body that only just misses a corner flies on`, () => {
+    for (const [speed, side] of [
+      [60, 2.2],
+      [15, -2.01],
+    ]) {
+      const passing = { vertices: box(1), position: [-3.1, side - 3.1], velocity: [speed, speed] };
+      const scene = { gravity: [0, 0], bodies: [{ vertices: box(1), static: true }, passing] };
+      const [, end] = simulate(scene, "--steps", 30, ...how).bodies;
+      assertNear([...end.velocity, end.angular_velocity], [speed, speed, 0], 1e-4);
+    }
+  });
+
   test(`${name}: a stack of 20 stands for a minute`, () => {
     const stack = Array.from({ length: 20 }, (_, i) => ({
       vertices: box(1),
@@ -209,6 +221,15 @@ test("the attractor pulls with its strength", () => {
   const end = simulate(scene, "--attractor", "30,40", "--attraction", 10, "--steps", 60);
   assertNear([...end.bodies[0].position, ...end.bodies[0].velocity], [3, 4, 6, 8], 1e-9);
   assert.deepEqual(end.attractor, { position: [30, 40], strength: 10 });
+});
+
+test("the result's parameters are the ones used", () => {
+  const attractor = { position: [1, 2], strength: 3 };
+  const file = sceneFile({ gravity: [0, -4], attractor, bodies: [ground] });
+  const { params } = result("rigid2d", file, "--bodies", 100, "--backend", "opencl");
+  assert.deepEqual([params.gravity, params.attractor, params.attraction], [[0, -4], [1, 2], 3]);
+  assert.deepEqual([params.bodies, params.seed, params.static_share], [null, null, null]);
+  assert.equal(params.device, result("devices").devices.find((device) => device.default).index);
 });
 
 test("the generator is seeded, and its scene reads back as it was written", () => {
