@@ -15,10 +15,12 @@ __attribute__((visibility("default"))) const char *__lsan_default_options(void);
 const char *__lsan_default_options(void) {
     return "print_suppressions=0";
 }
-// LLVM puts a signal stack of its own in place of the one that the sanitizer would free.
+// LLVM puts a signal stack of its own in place of the one that the sanitizer would free. And the
+// sanitizer now and then misjudges the size of a loaded library's thread-local storage, and crashes
+// when it looks there for pointers.
 __attribute__((visibility("default"))) const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
-    return "use_sigaltstack=0";
+    return "use_sigaltstack=0:intercept_tls_get_addr=0";
 }
 #endif
 
