@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { field, follow, press, resultOf, review, withPage } from "../support/browser.js";
-import { smallJob } from "../support/service.js";
+import { startNats, startWorker } from "../support/fleet.js";
+import { smallJob, stop } from "../support/service.js";
 
 const runs = (page) => page.locator("svg.pointable [data-point]");
 
@@ -80,3 +81,25 @@ test(
     assert.ok(page.url().endsWith(`#/jobs/${jobs[0].id}`));
   }),
 );
+
+test("a sweep compares machines", async () => {
+  const nats = await startNats();
+  await withPage(
+    async (page, service) => {
+      const names = ["north", "south"];
+      const workers = await Promise.all(names.map((name) => startWorker(nats, service, name)));
+      await page.getByRole("region", { name: "Workers" }).getByText("south").waitFor();
+      await page.getByRole("region", { name: "Workers" }).getByText("north").waitFor();
+      await follow(page, "Benchmarks");
+      await page.getByText("None yet").waitFor();
+      await field(page, "Resolution").fill("32");
+      await field(page, "Vary").selectOption("on");
+      await press(page, "Start the sweep");
+      await page.getByText("done", { exact: true }).waitFor();
+      for (const name of names)
+        await page.locator("svg.chart").getByText(name, { exact: true }).first().waitFor();
+      await Promise.all(workers.map((worker) => stop(worker)));
+    },
+    { flags: ["--nats", nats.url] },
+  )();
+});
